@@ -33,6 +33,7 @@
 
 #![warn(missing_docs)]
 
+mod anderson;
 pub mod assemble;
 pub mod assess;
 pub mod data;

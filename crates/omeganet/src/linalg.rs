@@ -18,7 +18,8 @@ pub fn gram(a: MatRef<'_, f64>, scale: f64) -> Mat<f64> {
 
 fn gram_into(mut out: MatMut<'_, f64>, a: MatRef<'_, f64>, scale: f64) {
     use BlockStructure::{Rectangular, TriangularLower};
-    if a.ncols() <= TILE {
+    // With many samples even a narrow product is worth sharing.
+    if a.ncols() <= TILE && (a.ncols() < 64 || a.ncols().pow(2) * a.nrows() < 10_000_000) {
         let (lower, full) = (TriangularLower, Rectangular);
         triangular_matmul(
             out.rb_mut(),

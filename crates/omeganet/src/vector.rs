@@ -20,3 +20,9 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 pub fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
     y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x);
 }
+
+/// The Euclidean norm.
+#[inline(always)]
+pub fn norm(x: &[f64]) -> f64 {
+    dot(x, x).sqrt()
+}

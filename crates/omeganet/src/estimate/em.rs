@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::anderson::Anderson;
 use super::point::{Coordinates, Point};
 use super::{Estimate, Halt};
 use crate::Monitor;
+use crate::anderson::Anderson;
 use crate::moments::EStep;
 use crate::prepare::{Calibration, Study};
 use crate::solve::{Goal, Penalty, Problem, Solver, Stop, residual};
@@ -28,6 +28,8 @@ const M_STEP_SHARE: f64 = 0.1;
 /// EP stops once no cell moves by this many times the last move. Cells are averaged into moments,
 /// and what a pass leaves undone is far less than what it moved.
 const E_STEP_SHARE: f64 = 10.0;
+/// No leap changes a coordinate by more than this, and by ever less while no round makes progress.
+const REACH: f64 = 0.2;
 /// A gene whose standard deviation grows by this factor has diverged.
 const WIDEST: f64 = 100.0;
 
@@ -74,13 +76,17 @@ impl Em {
         let tol = goal.tolerance();
         let certify = goal == Goal::Certified(tol);
         let (mut moved, mut floor, mut exact) = (FIRST_MOVE, 0.3 * tol, false);
+        // Whether rough M-steps have failed the certificate too often.
+        let mut strict = false;
         let (mut round, mut best, mut best_at) = (0, f64::INFINITY, 0);
         self.progress.anderson.carry_over();
         loop {
             monitor.check().map_err(|_| Stop::Cancelled)?;
             round += 1;
             let inner = (M_STEP_SHARE * moved).max(floor);
-            let m_step = if exact { Goal::Certified(inner) } else { Goal::Rough(inner) };
+            // An error in the covariances is so many times larger in Θ as its diagonal is high.
+            let rough = Goal::Rough(inner / (self.highest(study) / 4.0).max(1.0));
+            let m_step = if exact || strict { Goal::Certified(inner) } else { rough };
             let networks = solver.solve(problem, penalty, m_step, monitor)?.networks;
             let point = Point { networks, calibrations: self.found.clone() };
             if !self.at.networks.is_empty() {
@@ -96,7 +102,8 @@ impl Em {
             let loose = (E_STEP_SHARE * moved).clamp(tol, 0.3);
             let accuracy = if finishing && certify { tol } else { loose };
 
-            let leapt = if finishing { None } else { self.progress.leap(study, &point) };
+            let reach = REACH * 0.5_f64.powf((round - best_at) as f64 / 15.0);
+            let leapt = if finishing { None } else { self.progress.leap(study, &point, reach) };
             let mut points = leapt.into_iter().chain([point]);
             let taken = points.find_map(|point| self.expect(study, point, accuracy, problem));
             // A rough M-step need not be positive definite, but a certified one is.
@@ -115,6 +122,7 @@ impl Em {
                 let of_ep = if unsettled > accuracy { unsettled } else { 0.0 };
                 let of_solver = residual(problem, penalty, &estimate.networks);
                 estimate.residual = of_solver.max(self.drift()).max(of_ep);
+                strict |= floor < 0.05 * tol && of_solver > tol;
                 // With a margin, because a certificate that fails costs a round without a leap.
                 self.residual_per_move =
                     (1.3 * estimate.residual / moved.max(f64::MIN_POSITIVE)).clamp(0.05, 20.0);
@@ -205,6 +213,14 @@ impl Em {
         if genes.is_empty() { Ok(()) } else { Err(Halt::Runaway(genes)) }
     }
 
+    /// The largest standardised diagonal entry at the last E-step.
+    fn highest(&self, study: &Study) -> f64 {
+        let networks = self.at.networks.iter().zip(&study.networks);
+        let entries =
+            networks.flat_map(|(network, data)| network.diagonal.iter().zip(&data.spread));
+        entries.map(|(d, spread)| d * spread * spread).fold(0.0, f64::max)
+    }
+
     /// The genes with the largest precisions.
     fn steepest(&self) -> Vec<usize> {
         let precision =
@@ -223,8 +239,8 @@ impl Progress {
     }
 
     /// Where the rounds so far are heading, from the point that the last one led to.
-    fn leap(&mut self, study: &Study, from: &Point) -> Option<Point> {
-        let (leap, mut point) = (self.anderson.leap()?, from.clone());
+    fn leap(&mut self, study: &Study, from: &Point, reach: f64) -> Option<Point> {
+        let (leap, mut point) = (self.anderson.leap(reach)?, from.clone());
         self.coordinates.add(study, &mut point, &leap);
         Some(point)
     }

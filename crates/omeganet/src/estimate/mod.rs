@@ -1,6 +1,5 @@
 //! Fits a study at one setting of the lambdas after another, each from the last answer.
 
-mod anderson;
 mod em;
 mod point;
 mod track;

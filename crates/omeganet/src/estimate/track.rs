@@ -20,8 +20,10 @@ pub(super) struct Track {
 
 impl Track {
     pub fn new(study: &Study) -> Self {
-        let problem = Problem::new(study.networks.par_iter().map(NetworkData::moments).collect());
-        let em = study.incomplete().then(|| Em::new(study));
+        let (problem, em) = rayon::join(
+            || Problem::new(study.networks.par_iter().map(NetworkData::moments).collect()),
+            || study.incomplete().then(|| Em::new(study)),
+        );
         Self { solver: Solver::default(), problem: Arc::new(problem), em }
     }
 

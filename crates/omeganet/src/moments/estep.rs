@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use faer::Mat;
 use rayon::prelude::*;
 
 use super::block::{Block, Sample, Site};
@@ -10,7 +11,7 @@ use super::graph::Graph;
 use super::hidden::Hidden;
 use super::normal::TRUNCATED;
 use crate::linalg::gram;
-use crate::prepare::{Calibration, NetworkData};
+use crate::prepare::{Calibration, NetworkData, columns_mut};
 use crate::solve::{Moments, Precision};
 use crate::vector::add_scaled;
 
@@ -87,30 +88,42 @@ impl EStep {
             add_scaled(&mut sums, 1.0, &more);
             sums
         };
-        let sums = sums.into_iter().reduce(add)?;
-
-        let (mut filled, mut variances) = (data.values.clone(), vec![0.0; data.genes()]);
-        self.cells().for_each(|cell| {
-            filled[(cell.sample, cell.gene)] = cell.mean;
-            variances[cell.gene] += cell.variance;
-        });
-        let centre = |&gene: &usize| data.design.remove_from(filled.col_as_slice_mut(gene));
-        let shifts: Vec<Vec<f64>> = genes.iter().map(centre).collect();
-        let mut covariance = gram(filled.as_ref(), share);
+        let complete = || {
+            let mut filled = Mat::zeros(data.samples, data.values.ncols());
+            let columns = columns_mut(filled.as_mut()).into_par_iter().enumerate();
+            let found: Vec<_> =
+                columns.filter_map(|(j, column)| self.fill(data, j, column)).collect();
+            (gram(filled.as_ref(), share), found)
+        };
+        let ((mut covariance, found), sums) =
+            rayon::join(complete, || sums.into_iter().reduce(add));
+        let sums = sums?;
         for (a, &gene) in genes.iter().enumerate() {
             let column = covariance.col_as_slice_mut(gene);
-            column[gene] += share * variances[gene];
+            column[gene] += share * found[a].1;
             for (b, &other) in genes.iter().enumerate() {
                 column[other] += share * (sums[a * genes.len() + b] + sums[b * genes.len() + a]);
             }
         }
 
         let (mut calibration, mut factors) = (Calibration::none(data), data.spread.clone());
-        for (&gene, shift) in genes.iter().zip(shifts) {
+        for (&gene, (shift, _)) in genes.iter().zip(found) {
             factors[gene] /=
                 calibration.update(data, gene, &shift, covariance[(gene, gene)].sqrt());
         }
         Some(Expected { moments: data.penalised(covariance, &factors), calibration, unsettled })
+    }
+
+    /// Writes column `j` with its hidden cells' means, centred again if it has any. Then it returns
+    /// the shift of its mean, and the sum of those cells' variances.
+    fn fill(&self, data: &NetworkData, j: usize, column: &mut [f64]) -> Option<(Vec<f64>, f64)> {
+        column.copy_from_slice(data.values.col_as_slice(j));
+        let mut variance = 0.0;
+        for &(sample, gap) in self.hidden.places.get(j).filter(|places| !places.is_empty())? {
+            let site = &self.sites[gap as usize];
+            (column[sample as usize], variance) = (site.mean, variance + site.variance);
+        }
+        Some((data.design.remove_from(column), variance))
     }
 
     /// Every hidden cell as the last call left it, sample after sample.

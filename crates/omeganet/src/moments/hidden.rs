@@ -29,6 +29,8 @@ pub(super) struct Hidden {
     pub gaps: Vec<Gap>,
     /// Where each sample's gaps start, and then where the last one's end.
     pub starts: Vec<usize>,
+    /// For each gene, its hidden cells' samples and their indices in `gaps`.
+    pub places: Vec<Vec<(u32, u32)>>,
     /// Columns × samples, with 0 in the hidden cells.
     pub known: Mat<f64>,
     /// Runs of samples that take about equally long.
@@ -47,16 +49,18 @@ impl Hidden {
 
         let mut known = data.values.transpose().to_owned();
         let (mut gaps, mut next) = (vec![Gap::default(); starts[n]], starts.clone());
+        let mut places = vec![Vec::new(); data.genes()];
         for (slot, &gene) in genes.iter().enumerate() {
             for i in hidden(gene) {
                 let side = data.cells_of(gene)[i].side() as f32;
                 let limit = std::mem::take(&mut known[(gene, i)]);
                 gaps[next[i]] = Gap { slot: slot as u32, side, limit };
+                places[gene].push((i as u32, next[i] as u32));
                 next[i] += 1;
             }
         }
         let runs = runs(&starts, genes.len());
-        Self { genes, gaps, starts, known, runs }
+        Self { genes, gaps, starts, places, known, runs }
     }
 
     pub fn gaps_of(&self, samples: Range<usize>) -> Range<usize> {

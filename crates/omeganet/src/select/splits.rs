@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::{Search, information};
 use crate::estimate::{Estimate, Estimator};
 use crate::prepare::{NetworkData, Study};
+use crate::settings::Criterion;
 use crate::solve::{Goal, Penalty};
 use crate::{Error, Monitor, Result, Settings, random};
 
@@ -22,7 +23,12 @@ struct Part {
 }
 
 impl Splits {
-    pub fn folds(search: &Search) -> Result<Self> {
+    /// The folds of cross-validation, or else the subsamples of StARS.
+    pub fn new(search: &Search, criterion: Criterion) -> Result<Self> {
+        if criterion == Criterion::Cv { Self::folds(search) } else { Self::subsamples(search) }
+    }
+
+    fn folds(search: &Search) -> Result<Self> {
         let (count, samples) = (search.settings.folds, search.dataset.samples.len());
         if samples > 0 && count > samples {
             return Err(Error::Settings(format!(
@@ -30,19 +36,19 @@ impl Splits {
             )));
         }
         let fold_of = random::folds(search.dataset, count, search.settings.seed);
-        Self::new(search, count, |fold| fold_of.iter().map(|&own| own != fold).collect())
+        Self::keeping(search, count, |fold| fold_of.iter().map(|&own| own != fold).collect())
     }
 
     /// Subsamples of the size that Liu, Roeder and Wasserman advise: `10 √n`, or 80% of few samples.
-    pub fn subsamples(search: &Search) -> Result<Self> {
+    fn subsamples(search: &Search) -> Result<Self> {
         let each = search.dataset.samples.len() as f64 / search.dataset.groups.len() as f64;
         let share = (10.0 / each.sqrt()).min(0.8);
-        Self::new(search, SUBSAMPLES, |k| {
+        Self::keeping(search, SUBSAMPLES, |k| {
             random::subsample(search.dataset, share, search.settings.seed, k as u64)
         })
     }
 
-    fn new(
+    fn keeping(
         search: &Search,
         count: usize,
         kept: impl Fn(usize) -> Vec<bool> + Sync,

@@ -17,8 +17,8 @@ pub struct Trials<'a> {
     pub axes: &'a Axes,
     estimator: &'a mut Estimator,
     monitor: &'a dyn Monitor,
-    folds: Option<Splits>,
-    subsamples: Option<Splits>,
+    /// The folds or the subsamples; a search uses one or the other.
+    splits: Option<Splits>,
     pub tried: Vec<Trial>,
     /// Why the last candidate that diverged did.
     pub divergence: Option<Error>,
@@ -38,34 +38,31 @@ impl<'a> Trials<'a> {
         estimator: &'a mut Estimator,
         monitor: &'a dyn Monitor,
     ) -> Self {
-        Self {
-            search,
-            axes,
-            estimator,
-            monitor,
-            folds: None,
-            subsamples: None,
-            tried: Vec::new(),
-            divergence: None,
-        }
+        Self { search, axes, estimator, monitor, splits: None, tried: Vec::new(), divergence: None }
     }
 
     /// The index of the candidate at `point`; `None` if it is out of bounds or diverges.
     pub fn fit(&mut self, point: Point) -> Result<Option<usize>> {
+        self.fit_beside(point, || ()).map(|fitted| fitted.0)
+    }
+
+    /// [`Self::fit`], while another thread may do `work`. That is left out for a known candidate.
+    fn fit_beside<T: Send>(
+        &mut self,
+        point: Point,
+        work: impl FnOnce() -> T + Send,
+    ) -> Result<(Option<usize>, Option<T>)> {
         let lambdas = self.axes.lambdas(point);
-        if let Some(known) = self.tried.iter().position(|trial| trial.candidate.lambdas == lambdas)
-        {
-            return Ok(Some(known));
-        }
-        if !self.axes.contains(point) {
-            return Ok(None);
+        let known = self.tried.iter().position(|trial| trial.candidate.lambdas == lambdas);
+        if known.is_some() || !self.axes.contains(point) {
+            return Ok((known, None));
         }
         self.monitor.progress("Choosing lambdas", self.tried.len(), None);
         // An edge count must still hold in the certified fit.
-        let settings = self.search.settings;
+        let (settings, penalty) = (self.search.settings, self.search.penalty.at(lambdas));
         let goal = if settings.edges.is_some() { Goal::Certified(settings.tol) } else { ROUGH };
-        let fitted = self.estimator.fit(&self.search.penalty.at(lambdas), goal, self.monitor);
-        let Some(estimate) = self.unless_diverged(fitted)? else { return Ok(None) };
+        let (fitted, done) = rayon::join(|| self.estimator.fit(&penalty, goal, self.monitor), work);
+        let Some(estimate) = self.unless_diverged(fitted)? else { return Ok((None, None)) };
         let count =
             |entries: fn(&Precision) -> usize| estimate.networks.iter().map(entries).sum::<usize>();
         let (links, edges) =
@@ -78,17 +75,48 @@ impl<'a> Trials<'a> {
             ..Candidate::default()
         };
         self.tried.push(Trial { point, candidate, estimate, graph: None });
-        Ok(Some(self.tried.len() - 1))
+        Ok((Some(self.tried.len() - 1), Some(done)))
     }
 
     /// The candidate at `point` with its value of `criterion`; `None` if it has none.
     pub fn score(&mut self, point: Point, criterion: Criterion) -> Result<Option<(usize, f64)>> {
-        let Some(index) = self.fit(point)? else { return Ok(None) };
-        if self.tried[index].candidate.value(criterion).is_none() {
-            let measured = self.measure(index, criterion);
-            self.unless_diverged(measured)?;
+        let index = match criterion {
+            Criterion::Cv | Criterion::Stars => self.split(point, criterion)?,
+            Criterion::Ebic | Criterion::Bic | Criterion::Aic => {
+                let index = self.fit(point)?;
+                if let Some(index) =
+                    index.filter(|&k| self.tried[k].candidate.value(criterion).is_none())
+                {
+                    let measured = self.inform(index);
+                    self.unless_diverged(measured)?;
+                }
+                index
+            }
+        };
+        Ok(index.and_then(|index| Some((index, self.tried[index].candidate.value(criterion)?))))
+    }
+
+    /// Fits the candidate at `point` to all samples and, at the same time, to the criterion's parts.
+    fn split(&mut self, point: Point, criterion: Criterion) -> Result<Option<usize>> {
+        let (search, monitor) = (self.search, self.monitor);
+        let mut splits = self.splits.take().map_or_else(|| Splits::new(search, criterion), Ok)?;
+        let penalty = search.penalty.at(self.axes.lambdas(point));
+        let mut measure = || match criterion {
+            Criterion::Cv => splits.loss(&penalty, ROUGH, search.dataset.samples.len(), monitor),
+            _ => splits.instability(&penalty, ROUGH, monitor).map(Some),
+        };
+        let (index, measured) = self.fit_beside(point, &mut measure)?;
+        if let Some(index) = index.filter(|&k| self.tried[k].candidate.value(criterion).is_none()) {
+            let value = self.unless_diverged(measured.unwrap_or_else(measure))?.flatten();
+            let candidate = &mut self.tried[index].candidate;
+            *if criterion == Criterion::Cv {
+                &mut candidate.cv
+            } else {
+                &mut candidate.instability
+            } = value;
         }
-        Ok(self.tried[index].candidate.value(criterion).map(|value| (index, value)))
+        self.splits = Some(splits);
+        Ok(index)
     }
 
     /// The candidate with the lowest value of `criterion` so far; the earliest among equals.
@@ -124,41 +152,25 @@ impl<'a> Trials<'a> {
         twin.graph
     }
 
-    fn measure(&mut self, index: usize, criterion: Criterion) -> Result<()> {
+    /// Fills in a candidate's information criteria.
+    fn inform(&mut self, index: usize) -> Result<()> {
         let known = self.known_graph(index);
         let (Trial { candidate, estimate, graph, .. }, search) =
             (&mut self.tried[index], self.search);
         let penalty = search.penalty.at(candidate.lambdas);
-        match criterion {
-            Criterion::Cv => {
-                let folds = made(&mut self.folds, || Splits::folds(search))?;
-                candidate.cv =
-                    folds.loss(&penalty, ROUGH, search.dataset.samples.len(), self.monitor)?;
-            }
-            Criterion::Stars => {
-                let subsamples = made(&mut self.subsamples, || Splits::subsamples(search))?;
-                candidate.instability =
-                    Some(subsamples.instability(&penalty, ROUGH, self.monitor)?);
-            }
-            Criterion::Ebic | Criterion::Bic | Criterion::Aic => {
-                let mut penalised = self.estimator.log_likelihood(estimate);
-                if penalised.is_none() {
-                    // A rough fit need not be positive definite.
-                    *estimate =
-                        self.estimator.fit(&penalty, Goal::Certified(1e-3), self.monitor)?;
-                    penalised = self.estimator.log_likelihood(estimate);
-                }
-                *graph = known;
-                if known.is_none() {
-                    let (refit, likelihood) =
-                        self.estimator.relax(estimate, &penalty, self.monitor)?;
-                    *graph =
-                        likelihood.map(|l| information::measure(search.study, &refit.networks, l));
-                }
-                if let Some((graph, penalised)) = graph.zip(penalised) {
-                    information::score(candidate, search.study, graph, penalised);
-                }
-            }
+        let mut penalised = self.estimator.log_likelihood(estimate);
+        if penalised.is_none() {
+            // A rough fit need not be positive definite.
+            *estimate = self.estimator.fit(&penalty, Goal::Certified(1e-3), self.monitor)?;
+            penalised = self.estimator.log_likelihood(estimate);
+        }
+        *graph = known;
+        if known.is_none() {
+            let (refit, likelihood) = self.estimator.relax(estimate, &penalty, self.monitor)?;
+            *graph = likelihood.map(|l| information::measure(search.study, &refit.networks, l));
+        }
+        if let Some((graph, penalised)) = graph.zip(penalised) {
+            information::score(candidate, search.study, graph, penalised);
         }
         Ok(())
     }
@@ -177,11 +189,4 @@ impl<'a> Trials<'a> {
 /// Whether `value` beats `best` by more than rough fits of one graph differ.
 pub fn improves(value: f64, best: f64) -> bool {
     value < best - 1e-6 * best.abs()
-}
-
-fn made(slot: &mut Option<Splits>, make: impl FnOnce() -> Result<Splits>) -> Result<&mut Splits> {
-    Ok(match slot {
-        Some(splits) => splits,
-        None => slot.insert(make()?),
-    })
 }

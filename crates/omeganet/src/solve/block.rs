@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::column::Column;
 use super::descent::Pace;
-use super::kernels::Real;
+use super::lanes::Real;
 use super::scope::Scope;
 use super::square::Square;
 
@@ -14,6 +14,8 @@ use super::square::Square;
 pub const SINGLE_FLOOR: f64 = 4e-6;
 /// Nor can it keep a covariance positive definite whose inverse has larger entries than this.
 pub const SINGLE_CEILING: f64 = 200.0;
+/// A diagonal entry above this shows a component that is nearly singular.
+pub const STEEP: f64 = 50.0;
 
 /// One network's covariances on a component.
 #[derive(Clone)]
@@ -55,6 +57,31 @@ pub struct Past<'a> {
     pub blocks: &'a [Block],
     /// Each variable's block and its index there.
     pub places: &'a [Option<(usize, usize)>],
+    /// How much of independence a start without a past would keep.
+    pub cold_keep: f64,
+}
+
+impl Past<'_> {
+    /// Whether the sample covariances have moved by more than the past fit left unexplained. No
+    /// positive definite column would then be within the new bounds, and the sweeps would flail.
+    fn is_too_far(&self, scope: &Scope, places: &[Option<(usize, usize)>]) -> bool {
+        let known = || {
+            places[..scope.genes].iter().enumerate().filter_map(|(j, place)| Some((j, (*place)?)))
+        };
+        known().any(|(j, (b, at))| {
+            let block = &self.blocks[b];
+            let mut steep =
+                block.columns[at].diagonal.iter().enumerate().filter(|entry| *entry.1 > STEEP);
+            steep.any(|(m, d)| {
+                let before =
+                    |i: usize| with_duals!(&block.duals, duals => duals[m].s.entry(i, at).wide());
+                let mut moves = known()
+                    .filter(|(_, place)| place.0 == b)
+                    .map(|(i, (_, was))| scope.covariance(m, i, j) - before(was));
+                moves.any(|moved| d * moved.abs() > 2.0)
+            })
+        })
+    }
 }
 
 impl Block {
@@ -67,13 +94,18 @@ impl Block {
         let before = || places.iter().flatten().map(|&(block, _)| &past.blocks[block]);
         let scales = || (0..scope.members.len()).map(|i| scope.scale(i));
         let spread = scales().fold(0.0, f64::max) / scales().fold(f64::INFINITY, f64::min);
+        let (mut keep, mut remembered) = (keep, &places[..]);
+        let forgotten = vec![None; places.len()];
+        if !scope.penalty.closed && past.is_too_far(scope, &places) {
+            (keep, remembered) = (past.cold_keep, &forgotten);
+        }
         let duals = if spread > 1e3 || keep < 0.01 || before().any(|block| block.stays_wide(fine)) {
             Duals::Double(
-                (0..scope.networks()).map(|m| mix(scope, m, past, &places, keep)).collect(),
+                (0..scope.networks()).map(|m| mix(scope, m, past, remembered, keep)).collect(),
             )
         } else {
             Duals::Single(
-                (0..scope.networks()).map(|m| mix(scope, m, past, &places, keep)).collect(),
+                (0..scope.networks()).map(|m| mix(scope, m, past, remembered, keep)).collect(),
             )
         };
         let column = |j: usize| match places[j] {
@@ -110,7 +142,7 @@ impl Block {
 
     /// Whether the block is in double precision, and needs it for a `fine` goal or for its own sake.
     pub fn stays_wide(&self, fine: bool) -> bool {
-        let steep = |column: &Column| column.diagonal.iter().any(|&d| d > SINGLE_CEILING / 4.0);
+        let steep = |column: &Column| column.diagonal.iter().any(|&d| d > STEEP);
         self.is_wide() && (fine || self.columns.iter().any(steep))
     }
 

@@ -46,6 +46,29 @@ impl Column {
         &self.cells[k * self.width()..][self.diagonal.len()..self.width()]
     }
 
+    /// The rows that a network of `size` members has.
+    #[inline(always)]
+    pub fn rows_below(&self, size: usize) -> &[usize] {
+        match self.rows.last() {
+            Some(&last) if last >= size => &self.rows[..self.rows.partition_point(|&i| i < size)],
+            _ => &self.rows,
+        }
+    }
+
+    /// Network `m`'s value and threshold in one row.
+    #[inline(always)]
+    pub fn cell(&self, k: usize, m: usize) -> (f64, f64) {
+        let at = k * self.width() + m;
+        (self.cells[at], self.cells[at + self.diagonal.len()])
+    }
+
+    /// Network `m`'s value in each row.
+    #[inline(always)]
+    pub fn values_of(&self, m: usize) -> impl ExactSizeIterator<Item = f64> {
+        let width = self.width();
+        (0..self.rows.len()).map(move |k| self.cells[k * width + m])
+    }
+
     /// Appends row `i` to this column of gene `j`, with the thresholds that hold at `values`.
     pub fn push(&mut self, scope: &Scope, (i, j): (usize, usize), values: &[f64]) {
         self.rows.push(i);
@@ -59,7 +82,7 @@ impl Column {
     pub fn prune(&mut self) {
         let (width, mut kept) = (self.width(), 0);
         for k in 0..self.rows.len() {
-            if self.values(k).iter().any(|&value| value != 0.0) {
+            if self.values(k).iter().fold(false, |any, &value| any | (value != 0.0)) {
                 if kept < k {
                     self.rows[kept] = self.rows[k];
                     self.cells.copy_within(k * width..(k + 1) * width, kept * width);

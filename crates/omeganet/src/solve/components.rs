@@ -1,5 +1,6 @@
 //! Splits the variables into sets between which the solution has no edge.
 
+use super::kernels::padded;
 use super::scan::Scanner;
 use super::scope::{Probe, Scope};
 use super::{Penalty, Problem};
@@ -15,11 +16,17 @@ pub fn split(problem: &Problem, penalty: &Penalty) -> Vec<Vec<usize>> {
     (scope.genes + 1..all.len()).for_each(|r| sets.join(scope.genes, r));
 
     // Between components the fitted covariance is zero, so the gap is the sample covariance.
-    let zeros = vec![0.0; all.len().max(scope.networks())];
-    let (mut scanner, mut probe) = (Scanner::<f64>::new(&scope), Probe::default());
+    let zeros = vec![0.0; padded::<f64>(all.len()).max(scope.networks())];
+    let mut sample = vec![zeros.clone(); scope.networks()];
+    let (mut scanner, mut probe) = (Scanner::<f64>::new(&scope), Probe::new(&scope));
     for j in (0..scope.genes).rev() {
-        scanner
-            .scan(&scope, j, j, 0.0, |m| (problem.networks[m].covariance.col_as_slice(j), &zeros));
+        for (sample, network) in sample.iter_mut().zip(&problem.networks) {
+            let whole = network.covariance.col_as_slice(j);
+            [0..j, scope.genes..whole.len()]
+                .into_iter()
+                .for_each(|rows| sample[rows.clone()].copy_from_slice(&whole[rows]));
+        }
+        scanner.scan(&scope, (j, &[]), j, 0.0, |m| (&sample[m], &zeros));
         for &(i, _) in &scanner.hits {
             let gap = |m: usize| scope.covariance(m, i, j);
             if sets.label[i] != sets.label[j]

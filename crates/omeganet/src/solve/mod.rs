@@ -10,6 +10,7 @@ mod components;
 mod descent;
 mod factor;
 mod kernels;
+mod lanes;
 mod penalty;
 mod precision;
 mod problem;

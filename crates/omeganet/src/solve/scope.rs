@@ -1,6 +1,9 @@
 //! The objective as seen from a subset of the variables, with indices local to that subset.
 
-use super::penalty::{Pair, Prox, soft};
+use pulp::Scalar;
+
+use super::lanes::Real;
+use super::penalty::{BARRED, Pair, Prox};
 use super::{Penalty, Problem};
 
 #[derive(Clone, Copy)]
@@ -14,11 +17,23 @@ pub struct Scope<'a> {
 }
 
 /// Scratch space for [`Scope::residual`].
-#[derive(Default)]
 pub struct Probe {
-    prox: Prox,
-    point: Vec<f64>,
+    prox: Prox<f64, Scalar>,
     thresholds: Vec<f64>,
+}
+
+impl Probe {
+    pub fn new(scope: &Scope) -> Self {
+        Self {
+            prox: Prox::new(Scalar, scope.networks()),
+            thresholds: vec![0.0; scope.networks() + 1],
+        }
+    }
+
+    /// Where the last [`Scope::step`] led, in each network.
+    pub fn moved(&self) -> impl Iterator<Item = f64> {
+        self.prox.terms.iter().map(|term| term.value.0)
+    }
 }
 
 impl<'a> Scope<'a> {
@@ -26,6 +41,7 @@ impl<'a> Scope<'a> {
         Self { problem, penalty, members, genes: members.partition_point(|&i| i < problem.genes) }
     }
 
+    #[inline]
     pub fn networks(&self) -> usize {
         self.problem.networks.len()
     }
@@ -39,18 +55,22 @@ impl<'a> Scope<'a> {
         }
     }
 
+    #[inline]
     pub fn weight(&self, m: usize) -> f64 {
         self.problem.networks[m].weight
     }
 
+    #[inline]
     pub fn covariance(&self, m: usize, i: usize, j: usize) -> f64 {
         self.problem.networks[m].covariance[(self.members[i], self.members[j])]
     }
 
+    #[inline]
     pub fn holds(&self, m: usize, i: usize) -> bool {
         self.problem.networks[m].holds(self.members[i])
     }
 
+    #[inline]
     pub fn scale(&self, i: usize) -> f64 {
         self.problem.scale[self.members[i]]
     }
@@ -86,33 +106,55 @@ impl<'a> Scope<'a> {
         gap: impl Fn(usize) -> f64,
         probe: &mut Probe,
     ) -> f64 {
-        let Probe { prox, point, thresholds } = probe;
-        let present = |m: usize| self.holds(m, i) && self.holds(m, j);
-        let gradient = |m: usize| if present(m) { self.weight(m) * gap(m) } else { 0.0 };
-        thresholds.resize(values.len() + 1, 0.0);
-        self.thresholds(i, j, values, thresholds);
+        // A link's step is on the scale of its regulator in that network.
+        let variance = |m: usize| {
+            if i >= self.genes && self.holds(m, i) { self.covariance(m, i, i) } else { 1.0 }
+        };
+        self.step(
+            (i, j),
+            values,
+            gap,
+            |m| if i < self.genes { 1.0 } else { variance(m) / 2.0 },
+            probe,
+        );
+        let moves = values.iter().zip(probe.moved()).enumerate();
+        moves.map(|(m, (x, moved))| (x - moved).abs() * variance(m).sqrt()).fold(0.0, worst)
+    }
+
+    /// Leaves in `probe` the proximal gradient step from `values` at each network's `curvature`.
+    #[inline]
+    pub fn step(
+        &self,
+        (i, j): (usize, usize),
+        values: &[f64],
+        gap: impl Fn(usize) -> f64,
+        curvature: impl Fn(usize) -> f64,
+        Probe { prox, thresholds }: &mut Probe,
+    ) {
+        if i == j {
+            thresholds.fill(0.0);
+        } else {
+            self.thresholds(i, j, values, thresholds);
+        }
+        for (m, term) in prox.terms.iter_mut().enumerate() {
+            let present = self.holds(m, i) && self.holds(m, j);
+            let gradient = if present { self.weight(m) * gap(m) } else { 0.0 };
+            (term.value.0, term.curvature.0) = (values[m] - gradient / curvature(m), curvature(m));
+            term.pull.0 = term.curvature.0 * values[m] - gradient;
+            term.threshold.0 = if present { thresholds[m].min(BARRED) } else { BARRED };
+        }
         if i >= self.genes {
-            let link = |m: usize| {
-                let variance = self.covariance(m, i, i);
-                let step = 2.0 / variance;
-                let moved = soft(values[m] - step * gradient(m), step * thresholds[m]);
-                (values[m] - moved).abs() * variance.sqrt()
-            };
-            return (0..values.len()).filter(|&m| present(m)).map(link).fold(0.0, worst);
-        }
-        prox.resize(values.len());
-        prox.pull.iter_mut().enumerate().for_each(|(m, pull)| *pull = values[m] - gradient(m));
-        point.clone_from(&prox.pull);
-        if i != j {
-            prox.edge(self.penalty, point, thresholds, present);
+            prox.lasso();
+        } else if i != j {
+            prox.edges(self.penalty, thresholds[values.len()].min(BARRED).splat(Scalar));
         } else if self.penalty.fused {
-            prox.diagonal(point, self.diagonal_fusion(j), present);
+            prox.diagonal(self.diagonal_fusion(j).splat(Scalar));
         }
-        values.iter().zip(point).map(|(x, moved)| (x - *moved).abs()).fold(0.0, worst)
     }
 }
 
 /// The larger of two errors, where NaN counts as infinite instead of being skipped.
+#[inline]
 pub fn worst(a: f64, b: f64) -> f64 {
     if a.is_nan() || b.is_nan() { f64::INFINITY } else { a.max(b) }
 }

@@ -107,7 +107,11 @@ impl Solver {
                     && blocks[b].is_wide() == blocks[b].stays_wide(fine)
             })
         };
-        let past = Past { blocks: &blocks, places: &places };
+        let past = Past {
+            blocks: &blocks,
+            places: &places,
+            cold_keep: self::keep(problem, penalty, None),
+        };
         let (kept, new): (Vec<_>, Vec<_>) = sets.iter().partition(|set| unchanged(set).is_some());
         let kept: Vec<usize> = kept.iter().filter_map(|set| unchanged(set)).collect();
         let mut started: Vec<Block> = new

@@ -14,7 +14,8 @@ use rayon::prelude::*;
 
 use crate::solve::block::Dual;
 use crate::solve::column::Column;
-use crate::solve::kernels::{self, Real, dot, vectorised};
+use crate::solve::kernels::{self, dot};
+use crate::solve::lanes::{Real, vectorised};
 use crate::solve::scan::Scanner;
 use crate::solve::scope::{Probe, Scope, worst};
 use crate::solve::square::Square;
@@ -155,9 +156,9 @@ impl<T: Real> Check<'_, T> {
             let slack =
                 self.column_norm * longest[j - first].sqrt() + self.tol + 1e3 * T::epsilon().wide();
             let duals = self.duals;
-            scratch
-                .scanner
-                .scan(self.scope, j, j, slack, |m| (duals[m].s.column(j), duals[m].w.column(j)));
+            scratch.scanner.scan(self.scope, (j, &self.estimate[j].rows), j, slack, |m| {
+                (duals[m].s.column(j), duals[m].w.column(j))
+            });
             let fitted = |m: usize, i: usize| {
                 let (w, remainder) = (duals[m].w.column(i), &scratch.remainders[m][j - first]);
                 let correction = vectorised!(|simd| dot(simd, w, remainder));
@@ -191,7 +192,7 @@ impl<T: Real> Scratch<T> {
             panel: vec![[0.0; PANEL]; scope.genes],
             remainders: vec![columns; scope.networks()],
             scanner: Scanner::new(scope),
-            probe: Probe::default(),
+            probe: Probe::new(scope),
         }
     }
 }

@@ -5,31 +5,54 @@ use rayon::prelude::*;
 
 use crate::linalg::{Cholesky, product};
 use crate::solve::column::Column;
+use crate::solve::kernels::padded;
 use crate::solve::scan::Scanner;
 use crate::solve::scope::{Probe, Scope, worst};
 
 pub fn exact(scope: &Scope, estimate: &[Column]) -> f64 {
-    let fitted: Option<Vec<_>> =
-        (0..scope.networks()).into_par_iter().map(|m| implied(scope, m, estimate)).collect();
-    let Some(fitted) = fitted else { return f64::INFINITY };
-    let (mut scanner, mut probe) = (Scanner::<f64>::new(scope), Probe::default());
-    let mut sample = vec![Vec::new(); scope.networks()];
-    let mut residual = 0.0;
-    for (j, column) in estimate.iter().enumerate() {
-        for (m, s) in sample.iter_mut().enumerate() {
-            let whole = scope.problem.networks[m].covariance.col_as_slice(scope.members[j]);
-            s.clear();
-            s.extend(scope.members[..scope.size(m)].iter().map(|&i| whole[i]));
-        }
-        scanner.scan(scope, j, j, 0.0, |m| (&sample[m], fitted[m].col_as_slice(j)));
-        let found =
-            super::of_column(scope, j, column, &scanner.hits, |m, i| fitted[m][(i, j)], &mut probe);
-        residual = worst(residual, found);
-    }
-    residual
+    Implied::new(scope, estimate).map_or(f64::INFINITY, |implied| implied.residual(scope, estimate))
 }
 
-/// The covariance of all members with the genes that network `m` implies, if it is positive definite.
+/// For each network, the covariance of all members with the genes that an estimate implies.
+pub struct Implied(Vec<Mat<f64>>);
+
+impl Implied {
+    /// `None` unless every network is positive definite.
+    pub fn new(scope: &Scope, estimate: &[Column]) -> Option<Self> {
+        let networks = (0..scope.networks()).into_par_iter();
+        networks.map(|m| implied(scope, m, estimate)).collect::<Option<_>>().map(Self)
+    }
+
+    pub fn covariance(&self, m: usize, member: usize, gene: usize) -> f64 {
+        self.0[m][(member, gene)]
+    }
+
+    pub fn residual(&self, scope: &Scope, estimate: &[Column]) -> f64 {
+        let (mut scanner, mut probe) = (Scanner::<f64>::new(scope), Probe::new(scope));
+        let mut columns =
+            vec![[(); 2].map(|()| vec![0.0; padded::<f64>(scope.members.len())]); scope.networks()];
+        let mut residual = 0.0;
+        for (j, column) in estimate.iter().enumerate() {
+            for (m, [s, w]) in columns.iter_mut().enumerate() {
+                let whole = scope.problem.networks[m].covariance.col_as_slice(scope.members[j]);
+                s.iter_mut().zip(&scope.members[..scope.size(m)]).for_each(|(s, &i)| *s = whole[i]);
+                w[..scope.size(m)].copy_from_slice(self.0[m].col_as_slice(j));
+            }
+            scanner.scan(scope, (j, &column.rows), j, 0.0, |m| (&columns[m][0], &columns[m][1]));
+            let found = super::of_column(
+                scope,
+                j,
+                column,
+                &scanner.hits,
+                |m, i| self.covariance(m, i, j),
+                &mut probe,
+            );
+            residual = worst(residual, found);
+        }
+        residual
+    }
+}
+
 fn implied(scope: &Scope, m: usize, estimate: &[Column]) -> Option<Mat<f64>> {
     let (genes, regulators) = (scope.genes, scope.size(m) - scope.genes);
     let mut theta = Mat::zeros(genes, genes);

@@ -2,8 +2,10 @@
 
 mod bound;
 mod dense;
+mod polish;
 
 pub(super) use dense::exact;
+pub(super) use polish::polish;
 
 use super::block::{Duals, with_duals};
 use super::column::{self, Column};
@@ -49,7 +51,7 @@ fn of_column(
         residual = worst(residual, at(i, column.values(k)));
     }
     let zeros = vec![0.0; scope.networks()];
-    for (i, _) in suspects.iter().filter(|(i, _)| column.rows.binary_search(i).is_err()) {
+    for (i, _) in suspects {
         residual = worst(residual, at(*i, &zeros));
     }
     residual

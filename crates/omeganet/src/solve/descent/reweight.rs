@@ -5,9 +5,11 @@
 //! to that noise, so a tangent only moves by what exceeds a share of their disagreement. Where the
 //! objective is nearly flat it would creep, so it runs ahead with Nesterov's momentum.
 
+use pulp::Scalar;
+
 use super::pace::Progress;
 use crate::solve::column::{self, Column, Mirror};
-use crate::solve::penalty::soft;
+use crate::solve::lanes::Real;
 use crate::solve::scope::Scope;
 
 /// The share of two columns' disagreement that counts as noise.
@@ -84,7 +86,10 @@ impl Reweighting {
                 tangents.rows.push(i);
                 for m in 0..count {
                     let ((tangent, last), mean) = (states[m], (own[m] + other[m]) / 2.0);
-                    let step = soft(mean - tangent, NOISE * (own[m] - other[m]).abs());
+                    let step = (mean - tangent)
+                        .splat(Scalar)
+                        .soft((NOISE * (own[m] - other[m]).abs()).splat(Scalar))
+                        .0;
                     let now = tangent + step;
                     let ahead = now + momentum * (now - last);
                     point[m] = if ahead * mean > 0.0 { ahead } else { 0.0 };

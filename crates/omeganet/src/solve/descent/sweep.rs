@@ -8,6 +8,7 @@
 use std::collections::VecDeque;
 use std::sync::Mutex;
 
+use pulp::Simd;
 use rayon::prelude::*;
 
 use super::pace::{Effort, Progress};
@@ -16,15 +17,16 @@ use crate::Monitor;
 use crate::solve::Stop;
 use crate::solve::block::Dual;
 use crate::solve::column::Column;
-use crate::solve::kernels::Real;
+use crate::solve::lanes::Real;
 use crate::solve::scope::{Scope, worst};
 
 /// Updates every column once.
-pub fn sweep<T: Real>(
+pub fn sweep<T: Real, S: Simd>(
+    simd: S,
     scope: &Scope,
     duals: &mut [Dual<T>],
     columns: &mut [Column],
-    effort: Effort,
+    mut effort: Effort,
     monitor: &dyn Monitor,
 ) -> Result<Progress, Stop> {
     let width = match scope.members.len() {
@@ -33,19 +35,20 @@ pub fn sweep<T: Real>(
         _ => 32,
     };
     let threads = if width == 1 { 1 } else { rayon::current_num_threads() };
-    let visitors: Vec<_> = (0..threads).map(|_| Mutex::new(Visitor::new(scope))).collect();
+    let visitors: Vec<_> = (0..threads).map(|_| Mutex::new(Visitor::new(simd, scope))).collect();
     let mut updates: Vec<Update<T>> = (0..width).map(|_| Update::new(scope)).collect();
+    let mut taken = vec![false; scope.members.len()];
     let mut waiting: VecDeque<usize> = (0..scope.genes).collect();
-    let mut progress = Progress::default();
+    let (mut progress, mut rows, least_room) = (Progress::default(), 0, effort.room);
     while !waiting.is_empty() {
         if monitor.cancelled() {
             return Err(Stop::Cancelled);
         }
-        let count = choose(&mut waiting, columns, &mut updates);
+        let count = choose(&mut waiting, columns, &mut updates, &mut taken);
         let round = &mut updates[..count];
         // Each thread takes the next unsolved gene, because their costs differ a hundredfold.
         let queue = Mutex::new(round.iter_mut());
-        let work = |visitor: &Mutex<Visitor<T>>| {
+        let work = |visitor: &Mutex<Visitor<T, S>>| {
             let mut visitor = visitor.lock().expect("no visit panics");
             while let Some(update) = { queue.lock().expect("no visit panics").next() } {
                 visitor.visit(scope, duals, effort, update);
@@ -56,12 +59,16 @@ pub fn sweep<T: Real>(
         } else {
             visitors.par_iter().with_max_len(1).for_each(work);
         }
-        let accepted = reconcile(round, columns, &mut waiting);
+        let accepted = reconcile(round, columns, &mut waiting, &mut taken);
         for update in &round[..accepted] {
             progress.change = worst(progress.change, update.change);
+            progress.unrest = worst(progress.unrest, update.unrest);
             progress.total += update.change;
             progress.capped |= update.capped;
+            rows += columns[update.gene].rows.len();
         }
+        // The next genes probably need about as many rows as those before them.
+        effort.room = least_room.max(4 * rows / 3 / (scope.genes - waiting.len()));
         for (m, dual) in duals.iter_mut().enumerate() {
             write(dual, m, &round[..accepted], threads > 1);
         }
@@ -74,28 +81,27 @@ fn choose<T>(
     waiting: &mut VecDeque<usize>,
     columns: &mut [Column],
     updates: &mut [Update<T>],
+    taken: &mut [bool],
 ) -> usize {
     let (mut count, mut passed) = (0, 0);
     while count < updates.len() && passed < waiting.len().min(2 * updates.len()) {
         let j = waiting[passed];
-        if leans_on(&columns[j], &updates[..count]) {
+        if count > 0 && leans_on(&columns[j], taken) {
             passed += 1;
         } else {
             waiting.remove(passed);
             updates[count].gene = j;
             std::mem::swap(&mut updates[count].column, &mut columns[j]);
-            count += 1;
+            (taken[j], count) = (true, count + 1);
         }
     }
+    updates[..count].iter().for_each(|update| taken[update.gene] = false);
     count
 }
 
-/// Whether `column` has a row for one of `earlier`, whose genes are ascending.
-fn leans_on<T>(column: &Column, earlier: &[Update<T>]) -> bool {
-    let (Some(first), Some(last)) = (earlier.first(), earlier.last()) else { return false };
-    let from = column.rows.partition_point(|&i| i < first.gene);
-    let mut near = column.rows[from..].iter().take_while(|&&i| i <= last.gene);
-    near.any(|i| earlier.binary_search_by_key(i, |update| update.gene).is_ok())
+/// Whether `column` has a row for a gene that is `taken` into the round.
+fn leans_on(column: &Column, taken: &[bool]) -> bool {
+    column.rows.iter().fold(false, |any, &i| any | taken[i])
 }
 
 /// Brings the round's usable updates to its front, in order, and counts them.
@@ -105,36 +111,41 @@ fn reconcile<T: Real>(
     round: &mut [Update<T>],
     columns: &mut [Column],
     waiting: &mut VecDeque<usize>,
+    taken: &mut [bool],
 ) -> usize {
     let mut accepted = 0;
     for at in 0..round.len() {
         let (earlier, later) = round.split_at_mut(at);
         let (earlier, update) = (&mut earlier[..accepted], &mut later[0]);
-        let stale = update.leaned && leans_on(&update.column, earlier);
+        let stale = update.leaned && leans_on(&update.column, taken);
         std::mem::swap(&mut update.column, &mut columns[update.gene]);
         if stale {
             waiting.insert(waiting.partition_point(|&j| j < update.gene), update.gene);
         } else {
             earlier.iter_mut().for_each(|other| update.follow(other));
+            taken[update.gene] = true;
             round.swap(accepted, at);
             accepted += 1;
         }
     }
+    round[..accepted].iter().for_each(|update| taken[update.gene] = false);
     accepted
 }
 
 /// Writes the round's new columns of network `m`, and the same numbers as rows.
 fn write<T: Real>(dual: &mut Dual<T>, m: usize, round: &[Update<T>], parallel: bool) {
     const BATCH: usize = 256;
+    const TILE: usize = 64;
     let (size, stride) = (dual.w.size(), dual.w.stride());
     let write_batch = |(batch, entries): (usize, &mut [T])| {
         let first = batch * BATCH;
-        for (tile, entries) in entries.chunks_mut(16 * stride).enumerate() {
-            for update in round {
-                let row = entries[update.gene..].iter_mut().step_by(stride);
-                row.zip(&update.networks[m].covariance[first + 16 * tile..])
-                    .for_each(|(to, &from)| *to = from);
-            }
+        for (tile, entries) in entries.chunks_mut(TILE * stride).enumerate() {
+            let (fours, rest) = round.as_chunks::<4>();
+            fours.iter().for_each(|four| write_rows(entries, stride, four, m, first + TILE * tile));
+            rest.as_chunks::<1>()
+                .0
+                .iter()
+                .for_each(|one| write_rows(entries, stride, one, m, first + TILE * tile));
         }
         for update in round.iter().filter(|update| update.gene / BATCH == batch) {
             entries[(update.gene - first) * stride..][..size]
@@ -146,5 +157,27 @@ fn write<T: Real>(dual: &mut Dual<T>, m: usize, round: &[Update<T>], parallel: b
         entries.par_chunks_mut(BATCH * stride).enumerate().for_each(write_batch);
     } else {
         entries.chunks_mut(BATCH * stride).enumerate().for_each(write_batch);
+    }
+}
+
+/// Writes a few genes' rows into the columns from `first` on, which `entries` holds.
+#[inline(always)]
+fn write_rows<T: Real, const N: usize>(
+    entries: &mut [T],
+    stride: usize,
+    updates: &[Update<T>; N],
+    m: usize,
+    first: usize,
+) {
+    let count = entries.len() / stride;
+    let mut rows = [(0, &[][..]); N];
+    for (row, update) in rows.iter_mut().zip(updates) {
+        assert!(update.gene < stride);
+        *row = (update.gene, &update.networks[m].covariance[first..first + count]);
+    }
+    for (k, column) in (0..count).zip(entries.chunks_exact_mut(stride)) {
+        for &(gene, row) in &rows {
+            column[gene] = row[k];
+        }
     }
 }

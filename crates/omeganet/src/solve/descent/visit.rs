@@ -1,13 +1,15 @@
 //! Solves one gene's column on a growing working set, against a fixed covariance.
 
-use super::coupled::Coupled;
-use super::lasso::Lasso;
+use pulp::Simd;
+
 use super::pace::Effort;
 use super::regression::Regression;
+use super::spectral::Spectral;
 use crate::solve::block::Dual;
 use crate::solve::column::Column;
-use crate::solve::kernels::{self, Real, vectorised};
-use crate::solve::scan::Scanner;
+use crate::solve::kernels::{self};
+use crate::solve::lanes::{Real, enable};
+use crate::solve::scan::{self, Scanner};
 use crate::solve::scope::{Probe, Scope, worst};
 
 /// θ_jj grows at most this many times in a sweep.
@@ -20,6 +22,8 @@ pub struct Update<T> {
     pub networks: Vec<NewCovariance<T>>,
     /// The largest change that a covariance is due.
     pub change: f64,
+    /// How far short of its optimum the column was left.
+    pub unrest: f64,
     /// Whether the regression used rows that the working set lacked at first.
     pub leaned: bool,
     /// Whether a diagonal entry was held back from growing further.
@@ -42,6 +46,7 @@ impl<T: Real> Update<T> {
             column: Column::default(),
             networks,
             change: 0.0,
+            unrest: 0.0,
             leaned: false,
             capped: false,
         }
@@ -61,23 +66,23 @@ impl<T: Real> Update<T> {
 }
 
 /// The scratch space of one thread.
-pub struct Visitor<T> {
+pub struct Visitor<T: Real, S: Simd> {
+    simd: S,
     regressions: Vec<Regression<T>>,
-    lasso: Lasso<T>,
-    coupled: Coupled<T>,
+    spectral: Spectral<T, S>,
     scanner: Scanner<T>,
     probe: Probe,
     zeros: Vec<f64>,
 }
 
-impl<T: Real> Visitor<T> {
-    pub fn new(scope: &Scope) -> Self {
+impl<T: Real, S: Simd> Visitor<T, S> {
+    pub fn new(simd: S, scope: &Scope) -> Self {
         Self {
-            regressions: (0..scope.networks()).map(|_| Regression::default()).collect(),
-            lasso: Lasso::default(),
-            coupled: Coupled::default(),
+            simd,
+            regressions: (0..scope.networks()).map(|m| Regression::new(scope.weight(m))).collect(),
+            spectral: Spectral::new(simd, scope),
             scanner: Scanner::new(scope),
-            probe: Probe::default(),
+            probe: Probe::new(scope),
             zeros: vec![0.0; scope.networks()],
         }
     }
@@ -100,7 +105,7 @@ impl<T: Real> Visitor<T> {
         // The working set can double each time, so this is enough for any number of genes.
         for _ in 0..16 {
             self.regress(scope, duals, effort.tolerance, update);
-            update.change = self.admit(scope, duals, update);
+            update.change = self.admit(scope, duals, effort.room, update);
             if update.change <= effort.patience {
                 break;
             }
@@ -113,8 +118,10 @@ impl<T: Real> Visitor<T> {
             .any(|(r, d)| *d > 0.999 * r.ceiling);
         for ((dual, new), d) in duals.iter().zip(&mut update.networks).zip(&update.column.diagonal)
         {
-            update.change =
-                worst(update.change, relax(dual.w.column(j), j, 1.0 / d, effort.overshoot, new));
+            update.change = worst(
+                update.change,
+                relax(self.simd, dual.w.column(j), j, 1.0 / d, effort.overshoot, new),
+            );
         }
     }
 
@@ -127,50 +134,65 @@ impl<T: Real> Visitor<T> {
         update: &mut Update<T>,
     ) {
         let (j, column) = (update.gene, &mut update.column);
-        for (m, (regression, dual)) in self.regressions.iter_mut().zip(duals).enumerate() {
-            regression.load(scope, m, dual, j, column);
-        }
-        if scope.penalty.is_separable() {
-            for (m, regression) in self.regressions.iter_mut().enumerate() {
-                self.lasso.solve(regression, m, column, tolerance);
-            }
-        } else {
-            self.coupled.solve(scope, j, &mut self.regressions, column, tolerance);
-        }
+        let simd = self.simd;
+        update.unrest = enable(
+            simd,
+            #[inline(always)]
+            || {
+                for (m, (regression, dual)) in self.regressions.iter_mut().zip(duals).enumerate() {
+                    regression.load(simd, scope, dual, (j, m), column);
+                }
+                let unrest =
+                    self.spectral.solve(scope, j, &mut self.regressions, column, tolerance);
+                for (m, regression) in self.regressions.iter().enumerate() {
+                    regression.store(m, column);
+                }
+                unrest
+            },
+        );
         // A dropped row would come back with the thresholds of zero, unlike its mirror image.
         if !scope.penalty.is_concave() {
             column.prune();
         }
         for (m, (new, dual)) in update.networks.iter_mut().zip(duals).enumerate() {
-            let values = column.rows.iter().enumerate().map(|(k, &i)| (i, column.values(k)[m]));
-            let factor = -1.0 / column.diagonal[m];
-            new.coefficients.clear();
-            new.coefficients
-                .extend(values.filter(|entry| entry.1 != 0.0).map(|(i, t)| (i, T::of(factor * t))));
-            kernels::reset(&mut new.covariance, dual.w.size());
-            vectorised!(|simd| dual.w.accumulate(simd, &mut new.covariance, &new.coefficients));
+            let (entries, factor) =
+                (column.rows.iter().zip(column.values_of(m)), -1.0 / column.diagonal[m]);
+            kernels::select(
+                &mut new.coefficients,
+                entries.map(|(&i, t)| ((i, T::of(factor * t)), t != 0.0)),
+            );
+            new.covariance.resize(kernels::padded::<T>(dual.w.size()), T::zero());
+            enable(
+                simd,
+                #[inline(always)]
+                || dual.w.combine(simd, &mut new.covariance, &new.coefficients),
+            );
         }
     }
 
     /// Adds the worst violators to the working set, and returns the largest violation.
-    fn admit(&mut self, scope: &Scope, duals: &[Dual<T>], update: &mut Update<T>) -> f64 {
+    fn admit(
+        &mut self,
+        scope: &Scope,
+        duals: &[Dual<T>],
+        room: usize,
+        update: &mut Update<T>,
+    ) -> f64 {
         let (j, column) = (update.gene, &mut update.column);
         let columns = |m: usize| (duals[m].s.column(j), &update.networks[m].covariance[..]);
-        self.scanner.scan(scope, j, scope.genes, 0.0, columns);
-        let exact = scope.penalty.fused || scope.exceptions(j).next().is_some();
-        let (hits, mut known) = (&mut self.scanner.hits, column.rows.iter().peekable());
-        hits.retain_mut(|(i, violation)| {
-            while known.next_if(|&row| row < i).is_some() {}
-            if known.peek() == Some(&&*i) {
-                return false;
-            }
-            if exact {
+        self.scanner.scan(scope, (j, &column.rows), scope.genes, 0.0, columns);
+        let hits = &mut self.scanner.hits;
+        if hits.is_empty() {
+            return 0.0;
+        }
+        if !scan::is_exact(scope, j) {
+            hits.retain_mut(|(i, violation)| {
                 let gap = |m: usize| (columns(m).0[*i] - columns(m).1[*i]).wide();
                 *violation = scope.residual((*i, j), &self.zeros, gap, &mut self.probe);
-            }
-            *violation > 0.0
-        });
-        let room = 16.max(column.rows.len());
+                *violation > 0.0
+            });
+        }
+        let room = room.max(column.rows.len());
         if hits.len() > room {
             hits.select_nth_unstable_by(room, |a, b| b.1.total_cmp(&a.1));
             hits.truncate(room);
@@ -182,7 +204,8 @@ impl<T: Real> Visitor<T> {
 }
 
 /// Completes gene `j`'s new covariance, moves it beyond its optimum, and returns the change due.
-fn relax<T: Real>(
+fn relax<T: Real, S: Simd>(
+    simd: S,
     old: &[T],
     j: usize,
     unexplained: f64,
@@ -202,10 +225,14 @@ fn relax<T: Real>(
     }
     new.overshoot = T::of(overshoot.max(0.0));
     new.covariance[j] = T::of(variance);
-    let change = vectorised!(|simd| {
-        let change = kernels::distance(simd, &new.covariance, T::one(), old);
-        kernels::extrapolate(simd, &mut new.covariance, new.overshoot, old);
-        change
-    });
+    let change = enable(
+        simd,
+        #[inline(always)]
+        || {
+            let change = kernels::distance(simd, &new.covariance, T::one(), old);
+            kernels::extrapolate(simd, &mut new.covariance, new.overshoot, old);
+            change
+        },
+    );
     worst(change.wide(), variance * 0.0)
 }

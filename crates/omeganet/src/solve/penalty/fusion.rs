@@ -1,95 +1,158 @@
 //! The exact minimiser under a lasso plus the sum of all pairwise gaps.
 //!
-//! All entries start in one pool at their best common value. If some of them gain by leaving
-//! together, they lie beyond the rest in the minimiser too, so the pool splits for good, and the
-//! gaps between its two parts become constant pulls.
+//! Entries start in one pool. If some of them gain by leaving its value together, they lie beyond
+//! the rest in the minimiser too, so the pool splits for good, and the gaps between its two parts
+//! become constant pulls. The first value tried is zero, which settles the signs; after that it is
+//! each pool's best common value. All pools of all lanes split at once.
 
-use super::soft;
+use pulp::Simd;
 
-#[derive(Default)]
-pub struct Fusion {
-    entries: Vec<Entry>,
-    /// The ends of the pools that are not settled yet, the first pool last.
-    ends: Vec<usize>,
-}
+use super::prox::{BARRED, Term};
+use crate::solve::lanes::{Lanes, Real};
 
+pub struct Fusion<T: Real, S: Simd>(Vec<Member<T, S>>);
+
+/// An entry's place among the pools.
 #[derive(Clone, Copy)]
-struct Entry {
-    network: usize,
-    pull: f64,
-    curvature: f64,
-    lasso: f64,
-    /// How much it gains by leaving its pool in the direction being tried, fusion aside.
-    urge: f64,
+struct Member<T: Real, S: Simd> {
+    /// How many entries lie below its pool, which names the pool; −1 if its value is settled.
+    level: Lanes<T, S>,
+    size: Lanes<T, S>,
+    sign: Lanes<T, S>,
+    /// How much it gains by leaving its pool, fusion aside.
+    urge: Lanes<T, S>,
+    /// The gain if it leaves with all that have no less urge, and how many those are.
+    gain: Lanes<T, S>,
+    party: Lanes<T, S>,
+    /// How many of its pool stay behind if it leaves with the best party; −1 if it does not.
+    left_behind: Lanes<T, S>,
 }
 
-impl Fusion {
-    /// Writes the entries of `t` that are `present`, and leaves the others.
-    #[inline]
-    pub fn minimise(
-        &mut self,
-        t: &mut [f64],
-        (pull, curvature): (&[f64], &[f64]),
-        lasso: impl Fn(usize) -> f64,
-        by: f64,
-        present: impl Fn(usize) -> bool,
-    ) {
-        self.entries.clear();
-        for m in (0..t.len()).filter(|&m| present(m)) {
-            self.entries.push(Entry {
-                network: m,
-                pull: pull[m],
-                curvature: curvature[m],
-                lasso: lasso(m),
-                urge: 0.0,
+impl<T: Real, S: Simd> Fusion<T, S> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    /// An entry that is barred is zero, and is not fused.
+    #[inline(always)]
+    pub fn minimise(&mut self, terms: &mut [Term<T, S>], by: Lanes<T, S>) {
+        let (zero, one) = (by.constant(0.0), by.constant(1.0));
+        let total = self.pool_all(terms, by);
+        for direction in [one, zero - one] {
+            for (member, term) in self.0.iter_mut().zip(&*terms) {
+                member.urge =
+                    zero.if_above(member.level, zero, direction * term.pull - term.threshold);
+            }
+            self.split(by);
+            for member in &mut self.0 {
+                let stays = zero.above(member.left_behind.min(member.level));
+                member.sign = stays.if_above(zero, member.sign, direction);
+            }
+        }
+        let mut lower = total;
+        for member in &self.0 {
+            lower = lower - member.sign.max(zero);
+        }
+        for (member, term) in self.0.iter_mut().zip(&mut *terms) {
+            member.level = member.sign.if_above(zero, lower, member.sign.abs() - one);
+            (term.value, term.pull) = (zero, term.pull - member.sign * term.threshold);
+        }
+        self.divide(terms, total, by);
+    }
+
+    /// The same without a lasso. An entry that is barred keeps its value.
+    #[inline(always)]
+    pub fn minimise_unpenalised(&mut self, terms: &mut [Term<T, S>], by: Lanes<T, S>) {
+        let total = self.pool_all(terms, by);
+        self.divide(terms, total, by);
+    }
+
+    /// Puts the entries that are not barred into one pool, and counts them.
+    #[inline(always)]
+    fn pool_all(&mut self, terms: &[Term<T, S>], like: Lanes<T, S>) -> Lanes<T, S> {
+        let (zero, barred) = (like.constant(0.0), like.constant(BARRED));
+        let mut size = zero;
+        for term in terms {
+            size = size + barred.above(term.threshold);
+        }
+        self.0.clear();
+        for term in terms {
+            let level = barred.if_above(term.threshold, zero, like.constant(-1.0));
+            self.0.push(Member {
+                level,
+                size,
+                sign: zero,
+                urge: zero,
+                gain: zero,
+                party: zero,
+                left_behind: zero,
             });
         }
-        self.ends.push(self.entries.len());
-        let mut start = 0;
-        while let Some(&end) = self.ends.last() {
-            let pool = &mut self.entries[start..end];
-            let (pull, lasso, curvature) = pool
-                .iter()
-                .fold((0.0, 0.0, 0.0), |(p, l, c), e| (p + e.pull, l + e.lasso, c + e.curvature));
-            let value = soft(pull, lasso) / curvature;
-            // Away from zero, some leaving upwards is the same as the rest leaving downwards.
-            let leaving = split(pool, value, 1.0, by)
-                .or_else(|| (value == 0.0).then(|| split(pool, value, -1.0, by))?);
-            if let Some(count) = leaving {
-                self.ends.push(start + count);
-            } else {
-                pool.iter().for_each(|entry| t[entry.network] = value);
-                self.ends.pop();
-                start = end;
+        size
+    }
+
+    /// Gives each pool its best value, and splits pools until none gains by it.
+    #[inline(always)]
+    fn divide(&mut self, terms: &mut [Term<T, S>], total: Lanes<T, S>, by: Lanes<T, S>) {
+        let zero = by.constant(0.0);
+        for round in 1..=terms.len() {
+            for m in 0..terms.len() {
+                let level = self.0[m].level;
+                let (mut pull, mut curvature, mut size) = (zero, zero, zero);
+                for (other, term) in self.0.iter().zip(&*terms) {
+                    let same = together(level, other.level);
+                    pull = same.mul_add(term.pull, pull);
+                    (curvature, size) = (same.mul_add(term.curvature, curvature), size + same);
+                }
+                let (term, drag) = (&mut terms[m], by * (level + level + size - total));
+                term.value = zero.if_above(level, term.value, (pull - size * drag) / curvature);
+                let urge = term.pull - drag - term.curvature * term.value;
+                (self.0[m].urge, self.0[m].size) = (zero.if_above(level, zero, urge), size);
+            }
+            if round == terms.len() {
+                return;
+            }
+            self.split(by);
+            let mut rise = zero;
+            for member in &mut self.0 {
+                let own = member.left_behind.max(zero);
+                (member.level, rise) = (member.level + own, rise + own);
+            }
+            if T::largest(rise) == T::zero() {
+                return;
             }
         }
     }
+
+    /// Finds in each pool the party that gains most by leaving it, if any gains.
+    #[inline(always)]
+    fn split(&mut self, by: Lanes<T, S>) {
+        let (members, zero) = (&mut self.0[..], by.constant(0.0));
+        for m in 0..members.len() {
+            let Member { level, urge, size, .. } = members[m];
+            let (mut sum, mut party) = (zero, zero);
+            for other in &*members {
+                let joins = urge.if_above(other.urge, zero, together(level, other.level));
+                (sum, party) = (joins.mul_add(other.urge, sum), party + joins);
+            }
+            (members[m].gain, members[m].party) = (sum - by * party * (size - party), party);
+        }
+        for m in 0..members.len() {
+            let (mut best, mut largest) = (zero, zero);
+            for other in &*members {
+                let gain = together(members[m].level, other.level) * other.gain;
+                (best, largest) = (best.max(gain), gain.if_above(best, other.party, largest));
+            }
+            // Parties are nested, so an entry is in every one that is as large as its own.
+            let member = &mut members[m];
+            member.left_behind =
+                member.party.if_above(largest, by.constant(-1.0), member.size - largest);
+        }
+    }
 }
 
-/// Brings to the front the entries that gain by leaving `value` in `direction`, and counts them.
+/// One where two levels are the same, and else zero.
 #[inline(always)]
-fn split(pool: &mut [Entry], value: f64, direction: f64, by: f64) -> Option<usize> {
-    let outward = if value * direction < 0.0 { -1.0 } else { 1.0 };
-    for k in 0..pool.len() {
-        let mut entry = pool[k];
-        entry.urge = direction * (entry.pull - entry.curvature * value) - outward * entry.lasso;
-        let mut at = k;
-        while at > 0 && pool[at - 1].urge < entry.urge {
-            pool[at] = pool[at - 1];
-            at -= 1;
-        }
-        pool[at] = entry;
-    }
-    let (size, mut urge, mut best) = (pool.len(), 0.0, (0.0, None));
-    for count in 1..size {
-        urge += pool[count - 1].urge;
-        let gain = urge - by * (count * (size - count)) as f64;
-        if gain > best.0 {
-            best = (gain, Some(count));
-        }
-    }
-    let (leaving, staying) = pool.split_at_mut(best.1?);
-    leaving.iter_mut().for_each(|entry| entry.pull -= direction * by * staying.len() as f64);
-    staying.iter_mut().for_each(|entry| entry.pull += direction * by * leaving.len() as f64);
-    best.1
+fn together<T: Real, S: Simd>(a: Lanes<T, S>, b: Lanes<T, S>) -> Lanes<T, S> {
+    (a.constant(1.0) - (a - b).abs()).max(a.constant(0.0))
 }

@@ -10,12 +10,13 @@ mod prox;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub(super) use prox::{Prox, norm, soft};
+pub(super) use prox::{BARRED, Prox, Term};
 
 use super::Precision;
 use crate::data::PriorEdge;
 use crate::result::{Lambdas, Model};
 use crate::settings::{Joint, Shape};
+use crate::vector::norm;
 
 /// For each gene, the partners whose lambdas are multiplied, with a factor for each network.
 type Exceptions = BTreeMap<usize, BTreeMap<usize, Vec<f64>>>;

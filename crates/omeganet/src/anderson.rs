@@ -13,8 +13,6 @@ const DEPTH: usize = 8;
 const RIDGE: f64 = 1e-6;
 /// A move this many times longer than the last shows that the past steps mislead.
 const SETBACK: f64 = 1.5;
-/// No leap changes an entry by more than this.
-const REACH: f64 = 0.2;
 
 /// One application of the map: where it led, and the move that took it there.
 #[derive(Clone)]
@@ -24,7 +22,7 @@ struct Step {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Anderson {
+pub struct Anderson {
     last: Option<Step>,
     /// The differences of consecutive steps, the latest first.
     differences: VecDeque<Step>,
@@ -59,7 +57,8 @@ impl Anderson {
     }
 
     /// What to add to the last output to cancel its move, as far as the past steps can tell.
-    pub fn leap(&self) -> Option<Vec<f64>> {
+    /// It changes no entry by more than `reach`.
+    pub fn leap(&self, reach: f64) -> Option<Vec<f64>> {
         let (last, past) = (self.last.as_ref()?, &self.differences);
         if past.is_empty() {
             return None;
@@ -83,7 +82,7 @@ impl Anderson {
         if dot(&leap, &last.moved) < -dot(&last.moved, &last.moved) {
             leap.clone_from(&last.moved);
         }
-        let share = (REACH / largest(&leap)).min(1.0);
+        let share = (reach / largest(&leap)).min(1.0);
         leap.iter_mut().for_each(|by| *by *= share);
         Some(leap)
     }

@@ -1,18 +1,22 @@
-//! A Newton step for a coupled column on which coordinate descent crawls.
+//! A Newton step for a column on which gradient steps crawl.
 //!
 //! With zeros kept at zero and fused entries kept equal, the column's objective is smooth in
 //! `(t, d)`. Conjugate gradients minimise its quadratic model. An entry that reaches zero on the
 //! way stays there, and two that meet go on together.
 
+mod blocks;
+
 use std::ops::Range;
 
 use pulp::Simd;
 
+use self::blocks::Block;
 use super::regression::Regression;
 use crate::solve::column::Column;
-use crate::solve::kernels::{self, Real};
-use crate::solve::penalty::norm;
+use crate::solve::kernels::{self};
+use crate::solve::lanes::{Real, enable};
 use crate::solve::scope::Scope;
+use crate::vector::{dot, norm};
 
 /// The pool of an entry that does not move.
 const FIXED: usize = usize::MAX;
@@ -21,6 +25,8 @@ const FIXED: usize = usize::MAX;
 #[derive(Default)]
 pub struct Newton<T> {
     count: usize,
+    /// Whether the last step needed the blocks. The caller clears it for a new column.
+    pub is_stiff: bool,
     start: Vec<f64>,
     point: Vec<f64>,
     /// The first entry of those that this one moves with.
@@ -31,30 +37,30 @@ pub struct Newton<T> {
     /// The model's gradient at `point`, and the diagonal of its Hessian.
     gradient: Vec<f64>,
     curvature: Vec<f64>,
+    /// Each pool's downhill slope, and the step that the preconditioner makes of it.
+    slopes: Vec<f64>,
     descent: Vec<f64>,
+    /// For each network once the diagonal has proved too weak a preconditioner.
+    blocks: Vec<Option<Block>>,
     direction: Vec<f64>,
     image: Vec<f64>,
     terms: Vec<(usize, T)>,
     product: Vec<T>,
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
 impl<T: Real> Newton<T> {
-    /// Moves `column` and `regressions` to a point that is no worse.
+    /// Moves `regressions` to a point that is no worse.
     pub fn step<S: Simd>(
         &mut self,
         simd: S,
         scope: &Scope,
         j: usize,
         regressions: &mut [Regression<T>],
-        column: &mut Column,
+        column: &Column,
         tolerance: f64,
     ) {
         self.describe(scope, j, regressions, column);
-        let before = self.objective(simd, regressions, column);
+        let before = self.objective(simd, regressions);
         self.differentiate(simd, regressions);
         self.minimise_model(simd, regressions, tolerance);
         // The objective's rounding error, which a step near the optimum may gain less than.
@@ -65,7 +71,7 @@ impl<T: Real> Newton<T> {
         let noise =
             8.0 * T::epsilon().wide() * regressions.iter().zip(diagonal).map(size).sum::<f64>();
         for _ in 0..10 {
-            if self.objective(simd, regressions, column) <= before + noise {
+            if self.objective(simd, regressions) <= before + noise {
                 return;
             }
             self.point
@@ -74,7 +80,7 @@ impl<T: Real> Newton<T> {
                 .for_each(|(x, start)| *x = start + (*x - start) / 3.0);
         }
         self.point.clone_from(&self.start);
-        self.objective(simd, regressions, column);
+        self.objective(simd, regressions);
     }
 
     /// Lists the entries, the penalty's terms and the pools.
@@ -88,7 +94,9 @@ impl<T: Real> Newton<T> {
         let (count, rows) = (regressions.len(), column.rows.len());
         self.count = count;
         self.start.clear();
-        self.start.extend((0..rows).flat_map(|k| column.values(k)).chain(&column.diagonal));
+        self.start
+            .extend((0..rows).flat_map(|k| regressions.iter().map(move |r| r.entries[k].wide())));
+        self.start.extend(regressions.iter().map(|r| r.diagonal));
         self.point.clone_from(&self.start);
         self.norms.clear();
         self.gaps.clear();
@@ -126,24 +134,18 @@ impl<T: Real> Newton<T> {
         }
     }
 
-    /// Makes `point` the column's, and returns half the objective there.
-    fn objective<S: Simd>(
-        &self,
-        simd: S,
-        regressions: &mut [Regression<T>],
-        column: &mut Column,
-    ) -> f64 {
+    /// Makes `point` the regressions', and returns half the objective there.
+    fn objective<S: Simd>(&self, simd: S, regressions: &mut [Regression<T>]) -> f64 {
         let x = &self.point;
         let mut total = self.norms.iter().map(|(run, by)| by * norm(&x[run.clone()])).sum::<f64>()
             + self.gaps.iter().map(|&(a, b, by)| by * (x[a] - x[b]).abs()).sum::<f64>();
         for (m, regression) in regressions.iter_mut().enumerate() {
             let d = x[x.len() - self.count + m];
-            column.diagonal[m] = d;
+            regression.diagonal = d;
             for k in 0..regression.len() {
-                column.values_mut(k)[m] = x[k * self.count + m];
-                regression.beta[k] = T::of(-x[k * self.count + m] / d);
+                regression.entries[k] = T::of(x[k * self.count + m]);
             }
-            let (explained, along_gap) = kernels::enable(
+            let (explained, along_gap) = enable(
                 simd,
                 #[inline(always)]
                 || {
@@ -162,6 +164,7 @@ impl<T: Real> Newton<T> {
         for vector in [
             &mut self.gradient,
             &mut self.curvature,
+            &mut self.slopes,
             &mut self.descent,
             &mut self.direction,
             &mut self.image,
@@ -173,7 +176,7 @@ impl<T: Real> Newton<T> {
             let (weight, d, explained) = (
                 regression.weight,
                 x[last + m],
-                kernels::enable(
+                enable(
                     simd,
                     #[inline(always)]
                     || regression.products(simd),
@@ -203,12 +206,18 @@ impl<T: Real> Newton<T> {
 
     fn minimise_model<S: Simd>(&mut self, simd: S, regressions: &[Regression<T>], tolerance: f64) {
         let (mut last_square, mut target) = (f64::INFINITY, None);
-        for _ in 0..10 * self.point.len() {
-            self.precondition();
-            let diagonal = &self.start[self.start.len() - self.count..];
-            let moves =
-                self.descent.chunks_exact(self.count).flat_map(|row| row.iter().zip(diagonal));
-            let largest = moves.map(|(step, d)| step.abs() / d).fold(0.0, f64::max);
+        let rows = self.point.len() / self.count;
+        // Factoring waits until as much has been spent without it as it costs.
+        let (cheap, most) =
+            (if self.is_stiff { 0 } else { 8 + rows / 4 }, self.point.len() + 2 * rows + 50);
+        self.blocks.clear();
+        for iteration in 0..most {
+            if iteration == cheap {
+                let block = |m| Block::new(m, regressions, &self.pool, &self.curvature);
+                (self.blocks, self.is_stiff, last_square) =
+                    ((0..self.count).map(block).collect(), true, f64::INFINITY);
+            }
+            let largest = self.precondition();
             // The model is not worth solving much further than it is right.
             if largest <= *target.get_or_insert((1e-3 * largest).max(tolerance / 2.0)) {
                 return;
@@ -232,24 +241,41 @@ impl<T: Real> Newton<T> {
                     (self.pool[at], self.point[at]) =
                         (pool, value.unwrap_or_else(|| self.point[pool]));
                 }
+                for changed in [old, pool].into_iter().filter(|&pool| pool != FIXED) {
+                    if let Some(block) = self.blocks.get_mut(changed % self.count) {
+                        *block = Block::new(
+                            changed % self.count,
+                            regressions,
+                            &self.pool,
+                            &self.curvature,
+                        );
+                    }
+                }
                 last_square = f64::INFINITY;
             }
         }
     }
 
-    /// Each pool's own Newton step, as `descent`.
-    fn precondition(&mut self) {
+    /// Makes `descent` of the gradient, and returns the largest move of a coefficient that a pool
+    /// would make on its own.
+    fn precondition(&mut self) -> f64 {
+        self.slopes.fill(0.0);
         self.descent.fill(0.0);
         self.image.fill(0.0);
         let moving = || self.pool.iter().copied().enumerate().filter(|entry| entry.1 != FIXED);
         for (at, pool) in moving() {
-            self.descent[pool] -= self.gradient[at];
+            self.slopes[pool] -= self.gradient[at];
             self.image[pool] += self.curvature[at];
         }
         moving()
             .filter(|(at, pool)| at == pool)
-            .for_each(|(at, _)| self.descent[at] /= self.image[at]);
+            .for_each(|(at, _)| self.descent[at] = self.slopes[at] / self.image[at]);
+        let diagonal = &self.start[self.start.len() - self.count..];
+        let moves = self.descent.chunks_exact(self.count).flat_map(|row| row.iter().zip(diagonal));
+        let largest = moves.map(|(step, d)| step.abs() / d).fold(0.0, f64::max);
+        self.blocks.iter().flatten().for_each(|block| block.solve(&self.slopes, &mut self.descent));
         moving().for_each(|(at, pool)| self.descent[at] = self.descent[pool]);
+        largest
     }
 
     /// The Hessian times `direction`, as `image`.
@@ -262,11 +288,11 @@ impl<T: Real> Newton<T> {
             let moves =
                 (0..regression.len()).map(|k| (k, T::of(p[at(k)] - x[at(k)] / d * p[last + m])));
             self.terms.extend(moves.filter(|term| term.1 != T::zero()));
-            kernels::reset(&mut self.product, regression.len());
-            kernels::enable(
+            self.product.resize(kernels::padded::<T>(regression.len()), T::zero());
+            enable(
                 simd,
                 #[inline(always)]
-                || regression.gram.accumulate(simd, &mut self.product, &self.terms),
+                || regression.gram.combine(simd, &mut self.product, &self.terms),
             );
             self.image[last + m] = regression.weight * p[last + m] / (2.0 * d * d);
             for k in 0..regression.len() {
@@ -306,7 +332,10 @@ impl<T: Real> Newton<T> {
             limit(x[at].abs(), -p[at] * self.start[at].signum(), (at, FIXED, Some(0.0)));
         }
         for &(a, b, _) in &self.gaps {
-            let (at, other) = if self.pool[a] == FIXED { (b, a) } else { (a, b) };
+            // The pool with the later leader joins the other, so that a leader comes first.
+            let joins =
+                self.pool[a] == FIXED || (self.pool[b] != FIXED && self.pool[b] > self.pool[a]);
+            let (at, other) = if joins { (b, a) } else { (a, b) };
             let closing = (p[b] - p[a]) * (self.start[a] - self.start[b]).signum();
             limit(
                 (x[a] - x[b]).abs(),
