@@ -30,17 +30,19 @@ const SCENARIOS: [(usize, [[f64; 6]; 2]); 2] = [
 ];
 
 const CENSORED: &str = "Censored";
+const STANDARDISED: &str = "Censored, standardised";
 const MCP: &str = "Censored, MCP";
 const REFIT: &str = "Censored, refitted";
 const THEIRS: &str = "Censored, their objective";
 const EMPTY: &str = "Empty graph";
 const BASELINE: &str = "Limit as value";
 
-fn methods() -> [(&'static str, Settings); 5] {
+fn methods() -> [(&'static str, Settings); 6] {
     let usual = || Settings { margins: Margins::Normal, ..Default::default() };
     let their_estimator = Settings { margins: Margins::Joint, no_standardize: true, ..usual() };
     [
-        (CENSORED, usual()),
+        (CENSORED, Settings { no_standardize: true, ..usual() }),
+        (STANDARDISED, usual()),
         (MCP, Settings { penalty: Some(Shape::Mcp), ..usual() }),
         (REFIT, Settings { refit: true, ..usual() }),
         (THEIRS, their_estimator),
@@ -177,10 +179,10 @@ fn claims(results: &[Results]) -> String {
         let area = |method: &str| results.mean(method, "area");
         let (error, least_area, ratio) = (censored[0], censored[5], censored[0] / baseline[0]);
         let text = format!("Area at least the printed {least_area}");
-        claim(text, [CENSORED, THEIRS], &|m| (area(m), area(m) >= least_area));
+        claim(text, [CENSORED, STANDARDISED], &|m| (area(m), area(m) >= least_area));
         let text = format!("Best error at most the printed {ratio:.2} of the limit as value's");
         let share = |method: &str| best(method) / best(BASELINE);
-        claim(text, [CENSORED, THEIRS], &|m| (share(m), share(m) <= ratio));
+        claim(text, [CENSORED, STANDARDISED], &|m| (share(m), share(m) <= ratio));
         let text = format!("Best error below the printed {error}");
         claim(text, [MCP, REFIT], &|m| (best(m), best(m) < error));
     }

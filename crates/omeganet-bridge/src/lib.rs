@@ -50,13 +50,16 @@ pub fn run<E>(
     arguments: Vec<(String, Value)>,
     watch: impl FnMut(&Progress) -> std::result::Result<(), E>,
 ) -> std::result::Result<Result<Reply>, E> {
-    let job = job.to_owned();
-    let work = move |monitor: &dyn omeganet::Monitor| {
-        let arguments = Arguments::new(language, &job, arguments)?;
-        let threads = arguments.threads()?;
-        omeganet::with_threads(&threads, || Ok(jobs::run(&job, arguments, monitor)))?
+    let prepare = || {
+        let arguments = Arguments::new(language, job, arguments)?;
+        Ok((omeganet::Threads::new(&arguments.threads()?)?, arguments))
     };
-    let reword =
-        |failure: Failure| Failure { message: language.reword(&failure.message), ..failure };
-    Ok(watch::watched(work, watch)?.map_err(reword))
+    let job = job.to_owned();
+    let outcome = match prepare() {
+        Ok((threads, arguments)) => {
+            watch::watched(threads, move |monitor| jobs::run(&job, arguments, monitor), watch)?
+        }
+        Err(failure) => Err(failure),
+    };
+    Ok(outcome.map_err(|failure| Failure { message: language.reword(&failure.message), ..failure }))
 }

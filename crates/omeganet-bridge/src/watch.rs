@@ -1,11 +1,13 @@
 //! Keeps the interpreter's thread free for progress bars and Ctrl-C, which only it may handle.
 
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use omeganet::Monitor;
+use omeganet::{Monitor, Threads};
 
 use crate::{Failure, Result};
 
@@ -47,16 +49,19 @@ impl Monitor for Shared {
 }
 
 pub(crate) fn watched<T: Send + 'static, E>(
+    threads: Threads,
     work: impl FnOnce(&dyn Monitor) -> Result<T> + Send + 'static,
     mut watch: impl FnMut(&Progress) -> std::result::Result<(), E>,
 ) -> std::result::Result<Result<T>, E> {
     let (shared, (sender, receiver)) = (Arc::new(Shared::default()), mpsc::channel());
-    let monitor = Arc::clone(&shared);
-    let worker = match std::thread::Builder::new().spawn(move || sender.send(work(&*monitor)).ok())
-    {
-        Ok(worker) => worker,
-        Err(cause) => return Ok(Err(Failure::internal(cause))),
-    };
+    // The threads stay taken while the job runs, also if it is no longer waited for.
+    let threads = Arc::new(threads);
+    let (monitor, taken) = (Arc::clone(&shared), Arc::clone(&threads));
+    threads.spawn(move || {
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(&*monitor)));
+        drop(taken);
+        sender.send(outcome.unwrap_or_else(|panic| Err(Failure::internal(cause(&*panic))))).ok();
+    });
     loop {
         match receiver.recv_timeout(INTERVAL) {
             Ok(outcome) => return Ok(outcome),
@@ -67,23 +72,27 @@ pub(crate) fn watched<T: Send + 'static, E>(
                     let _ = receiver.recv_timeout(GRACE);
                 })?;
             }
-            Err(RecvTimeoutError::Disconnected) => {
-                let panic = worker.join().expect_err("the worker sends unless it panics");
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
-                return Ok(Err(Failure::internal(cause)));
-            }
+            Err(lost @ RecvTimeoutError::Disconnected) => return Ok(Err(Failure::internal(lost))),
         }
     }
+}
+
+fn cause(panic: &(dyn Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn threads() -> Threads {
+        Threads::new(&omeganet::Settings::default()).unwrap()
+    }
+
     #[test]
     fn a_panic_becomes_an_error() {
-        let outcome = watched::<(), ()>(|_| panic!("index {} is out", 7), |_| Ok(()));
+        let outcome = watched::<(), ()>(threads(), |_| panic!("index {} is out", 7), |_| Ok(()));
         assert!(outcome.unwrap().unwrap_err().message.contains("index 7 is out"));
     }
 
@@ -97,7 +106,8 @@ mod tests {
             }
             sender.send(()).map_err(Failure::internal)
         };
-        let outcome = watched(work, |seen| if seen.done > 0 { Err(seen.clone()) } else { Ok(()) });
+        let outcome =
+            watched(threads(), work, |seen| if seen.done > 0 { Err(seen.clone()) } else { Ok(()) });
         assert_eq!(outcome, Err(Progress { stage: "Waiting".into(), done: 3, total: Some(5) }));
         stopped.recv_timeout(60 * GRACE).unwrap();
     }

@@ -44,9 +44,10 @@ fn frame(list: &ListSexp) -> Result<Frame> {
         })
     };
     let (rows, by_column) = (texts(list, "rows")?, part::<RealSexp>(list, "values")?);
+    let (by_column, width) = (by_column.as_slice(), by_column.len() / rows.len().max(1));
     let mut values = Vec::with_capacity(by_column.len());
     for row in 0..rows.len() {
-        values.extend(by_column.as_slice().iter().skip(row).step_by(rows.len()));
+        values.extend((0..width).map(|column| by_column[column * rows.len() + row]));
     }
     Ok(Frame {
         rows,

@@ -52,12 +52,14 @@ mod select;
 pub mod settings;
 pub mod simulate;
 pub mod solve;
+mod threads;
 mod vector;
 
 pub use data::Dataset;
 pub use error::{Error, Result};
 pub use faer::{Mat, MatRef};
-pub use fit::{fit, fit_before_resampling, fit_path, with_threads};
+pub use fit::{fit, fit_before_resampling, fit_path};
 pub use monitor::{Monitor, Silent};
 pub use result::Fit;
 pub use settings::Settings;
+pub use threads::{Threads, with_threads};

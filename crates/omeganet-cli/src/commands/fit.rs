@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use omeganet::assemble::DataSettings;
-use omeganet::{Fit, Monitor, Settings};
+use omeganet::{Fit, Monitor, Settings, Threads};
 use omeganet_io::read::{self, Loaded, Sources};
 use omeganet_io::shards::{Job, Shard};
 use omeganet_io::store::{self, Provenance};
@@ -60,10 +60,7 @@ pub struct Output {
 }
 
 pub fn run(arguments: &Arguments, typed: &str) -> anyhow::Result<Exit> {
-    arguments.settings.validate()?;
-    let threads = arguments.settings.threads.unwrap_or(0);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-    pool.install(|| fit_and_save(arguments, typed))
+    Threads::new(&arguments.settings)?.install(|| fit_and_save(arguments, typed))
 }
 
 fn fit_and_save(arguments: &Arguments, typed: &str) -> anyhow::Result<Exit> {

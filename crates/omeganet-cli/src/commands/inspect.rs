@@ -1,7 +1,7 @@
 //! `omeganet inspect`.
 
 use omeganet::assemble::DataSettings;
-use omeganet::{Monitor, Settings};
+use omeganet::{Monitor, Settings, Threads};
 use omeganet_io::read::{self, Sources};
 use omeganet_io::{store, tables};
 
@@ -28,9 +28,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
-    arguments.settings.validate()?;
-    let threads = arguments.settings.threads.unwrap_or(0);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| {
+    Threads::new(&arguments.settings)?.install(|| {
         let terminal = Terminal::new(false);
         terminal.progress("Reading", 0, None);
         let dataset = read::load(&arguments.sources, &arguments.data)?.dataset;

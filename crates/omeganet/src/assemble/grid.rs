@@ -67,6 +67,11 @@ impl Grid {
         self.cells[index] == Cell::Above && self.values[index].is_nan()
     }
 
+    /// Whether any cell is in this state. The scan without an early exit is the one that vectorises.
+    pub fn has(&self, state: Cell) -> bool {
+        self.cells.iter().fold(false, |found, &cell| found | (cell == state))
+    }
+
     /// The values that were measured.
     pub fn observed(&self) -> impl Iterator<Item = f64> {
         let cells = self.values.iter().zip(&self.cells);

@@ -180,7 +180,8 @@ pub(super) fn apply(
         }
     }
     let survey = Survey::of(grid);
-    if survey.may_be_ct() && (upper.is_none() || is_real(&upper)) {
+    let may_be_ct = (upper.is_none() || is_real(&upper)) && survey.may_be_ct(grid);
+    if may_be_ct {
         grid.is_ct |= is_real(&upper);
         piles::read_codes(grid, &survey, lower.is_some(), notes)?;
     }
@@ -192,7 +193,7 @@ pub(super) fn apply(
             censor(grid, bounds, side, side == undetected, "", notes);
         }
     }
-    if survey.may_be_ct() && (upper.is_none() || is_real(&upper)) {
+    if may_be_ct {
         match piles::ct_cut_off(grid)? {
             Some(cut) if upper.is_none() => {
                 grid.is_ct = true;
@@ -224,7 +225,7 @@ pub(super) fn apply(
 /// Keeps the limit of each side at which all censored cells stand at one value.
 pub(super) fn record(grid: &Grid, scale: &mut Scale) {
     let common = |side: Cell| {
-        let cells = grid.values.iter().zip(&grid.cells);
+        let cells = grid.has(side).then(|| grid.values.iter().zip(&grid.cells))?;
         let mut limits = cells.filter(|(_, cell)| **cell == side).map(|(limit, _)| *limit);
         limits.next().filter(|&first| limits.all(|limit| limit == first))
     };
@@ -269,7 +270,7 @@ fn censor(
             counted(beyond.len(), "value")
         )));
     }
-    if censored == 0 && grid.cells.contains(&Cell::Missing) {
+    if censored == 0 && grid.has(Cell::Missing) {
         notes.push(Note::warning(
             "No value reaches the limit, and gaps count as missing. If they are non-detects, write Undetermined or ND in them.",
         ));
@@ -281,7 +282,8 @@ fn censor(
 /// The last Ct is the likeliest end of the run. A customary 40 would claim, on a run of 30
 /// cycles, that every non-detect is a thousand times scarcer than anything measured.
 fn bound_non_detects(grid: &mut Grid, notes: &mut Vec<Note>) -> Result<()> {
-    let open: Vec<_> = (0..grid.values.len()).filter(|&k| grid.lacks_limit(k)).collect();
+    let cells = if grid.has(Cell::Above) { grid.values.len() } else { 0 };
+    let open: Vec<_> = (0..cells).filter(|&k| grid.lacks_limit(k)).collect();
     let Some(&first) = open.first() else { return Ok(()) };
     let last = grid
         .observed()

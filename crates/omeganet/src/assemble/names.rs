@@ -1,8 +1,13 @@
 //! What headers and names say about the things that they label.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 /// A name without case, spaces and punctuation, so that `Sample ID` equals `sample_id`.
 pub fn key(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let mut key = name.to_lowercase();
+    key.retain(char::is_alphanumeric);
+    key
 }
 
 /// What a row or column holds, going by its header.
@@ -39,6 +44,9 @@ impl Header {
     pub fn of(name: &str) -> Self {
         if name.starts_with("__") {
             return Self::Summary;
+        }
+        if digits(name) {
+            return Self::Name;
         }
         match key(name).as_str() {
             "" | "unnamed0" | "rownames" | "index" => Self::Blank,
@@ -116,22 +124,27 @@ fn digits(text: &str) -> bool {
 
 /// Whether a name is one of `stems` and then a number, like `Sample_12`.
 pub(super) fn is_numbered(name: &str, stems: &[&str]) -> bool {
-    let name = key(name);
-    stems.iter().any(|stem| name.strip_prefix(stem).is_some_and(digits))
+    !digits(name) && {
+        let name = key(name);
+        stems.iter().any(|stem| name.strip_prefix(stem).is_some_and(digits))
+    }
 }
 
 /// Whether a name is a sample accession of a public archive, or a cell barcode.
 pub(super) fn is_sample_accession(name: &str) -> bool {
     let bases = name.bytes().take_while(|b| b"ACGT".contains(b)).count();
-    let project = name.split(['-', '.', '_']).next().unwrap_or_default();
+    let project = || name.split(['-', '.', '_']).next().unwrap_or_default();
     bases >= 12
-        || ["TCGA", "TARGET", "GTEX"].iter().any(|known| project.eq_ignore_ascii_case(known))
-            && name.len() >= 12
+        || name.len() >= 12
+            && ["TCGA", "TARGET", "GTEX"].iter().any(|known| project().eq_ignore_ascii_case(known))
         || is_numbered(name, &["gsm", "srr", "err", "srx", "samn"])
 }
 
 /// Whether a name is an accession of a gene, a transcript, a miRNA or a probe.
 pub(super) fn is_gene_accession(name: &str) -> bool {
+    if digits(name) {
+        return false;
+    }
     let lower = name.to_ascii_lowercase();
     let starts =
         ["ensg0", "enst0", "ensmus", "mimat", "hsa-", "mmu-", "mir-", "mir_", "ilmn_", "nm_"];
@@ -150,14 +163,14 @@ pub(super) fn gene_family(name: &str) -> Option<&'static str> {
         CCND CCNE CCR CD CDC CDH CDK CDKN COL CXCL CXCR CYP DDX E2F EIF FAM FGF FGFR FOXA FOXO FOXP \
         FZD GATA HDAC HOXA HOXB IGF IL IRF ITGA ITGB JAK KLF KRT MAPK MCM MMP NOTCH PAX RAB RPL RPS \
         RUNX SLC SMAD SOX STAT TBX TGFB TLR TMEM TRIM USP WNT ZNF";
-    if name.len() > 10 || !name.bytes().all(|b| b.is_ascii_alphanumeric()) {
+    static SETS: LazyLock<[HashSet<&str>; 2]> =
+        LazyLock::new(|| [GENES, FAMILIES].map(|names| names.split(' ').collect()));
+    if name.len() > 10 || digits(name) || !name.bytes().all(|b| b.is_ascii_alphanumeric()) {
         return None;
     }
     let name = name.to_ascii_uppercase();
-    let member = |family: &&str| {
-        name.strip_prefix(family).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-    };
-    GENES.split(' ').find(|gene| *gene == name).or_else(|| FAMILIES.split(' ').find(member))
+    let mut stems = name.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| &name[..at]);
+    SETS[0].get(&*name).or_else(|| stems.find_map(|stem| SETS[1].get(stem))).copied()
 }
 
 /// Whether a spreadsheet has turned a symbol such as MARCH1 into a date: `1-Mar` or `2021-03-01`.

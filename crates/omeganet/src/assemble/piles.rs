@@ -9,6 +9,7 @@ use super::limits::Side;
 use super::text::Word;
 use crate::Result;
 use crate::data::{Cell, Note, counted};
+use crate::vector::range;
 
 /// No qPCR protocol runs longer.
 pub(super) const LAST_CYCLE: f64 = 60.0;
@@ -16,7 +17,15 @@ pub(super) const LAST_CYCLE: f64 = 60.0;
 const PANEL: usize = 800;
 
 fn is_whole(value: f64) -> bool {
-    value as i64 as f64 == value
+    // From here on there are no fractions, so adding it rounds. That is far quicker than `round`.
+    const COARSE: f64 = (1_u64 << 52) as f64;
+    let size = if value.abs() > COARSE { COARSE } else { value.abs() };
+    (size + COARSE) - COARSE == size
+}
+
+/// A sum vectorises, where a filter's count does not.
+fn count(values: &[f64], test: impl Fn(f64) -> bool) -> usize {
+    values.iter().map(|&value| usize::from(test(value))).sum()
 }
 
 fn is_high_code(value: f64) -> bool {
@@ -36,38 +45,23 @@ pub(super) struct Survey {
     pub zeros: usize,
     /// Whole numbers, zeros included.
     pub whole: usize,
-    /// Values that a Ct or a code for a non-detect may have.
-    cycles: usize,
 }
 
 impl Survey {
-    const EMPTY: Self = Self {
-        count: 0,
-        min: f64::INFINITY,
-        max: f64::NEG_INFINITY,
-        zeros: 0,
-        whole: 0,
-        cycles: 0,
-    };
+    const EMPTY: Self =
+        Self { count: 0, min: f64::INFINITY, max: f64::NEG_INFINITY, zeros: 0, whole: 0 };
 
     pub fn of(grid: &Grid) -> Self {
         const CHUNK: usize = 1 << 16;
+        let complete =
+            ![Cell::Above, Cell::Below, Cell::Missing].into_iter().any(|state| grid.has(state));
         let chunks = grid.values.par_chunks(CHUNK).zip(grid.cells.par_chunks(CHUNK));
         let parts = chunks.map(|(values, cells)| {
-            let mut part = Self::EMPTY;
-            for (&value, _) in values.iter().zip(cells).filter(|(_, cell)| **cell == Cell::Observed)
-            {
-                part.count += 1;
-                part.min = if value < part.min { value } else { part.min };
-                part.max = if value > part.max { value } else { part.max };
-                part.cycles += usize::from((2.0..=LAST_CYCLE).contains(&value));
-                if is_whole(value) {
-                    part.whole += 1;
-                    part.zeros += usize::from(value == 0.0);
-                    part.cycles += usize::from(is_high_code(value) || is_low_code(value));
-                }
+            if complete {
+                return Self::of_values(values);
             }
-            part
+            let observed = values.iter().zip(cells).filter(|(_, cell)| **cell == Cell::Observed);
+            Self::of_values(&observed.map(|(value, _)| *value).collect::<Vec<_>>())
         });
         parts.reduce(
             || Self::EMPTY,
@@ -77,9 +71,14 @@ impl Survey {
                 max: a.max.max(b.max),
                 zeros: a.zeros + b.zeros,
                 whole: a.whole + b.whole,
-                cycles: a.cycles + b.cycles,
             },
         )
+    }
+
+    fn of_values(values: &[f64]) -> Self {
+        let ((min, max), whole) = (range(values), count(values, is_whole));
+        let zeros = if whole > 0 { count(values, |value| value == 0.0) } else { 0 };
+        Self { count: values.len(), min, max, zeros, whole }
     }
 
     /// The largest size of any value.
@@ -87,10 +86,15 @@ impl Survey {
         self.max.max(-self.min)
     }
 
-    /// Whether the values lie where raw Ct values do, but for a few strays.
-    pub fn may_be_ct(&self) -> bool {
+    /// Whether the values of `grid` lie where raw Ct values or their codes do, but for a few strays.
+    pub fn may_be_ct(&self, grid: &Grid) -> bool {
         let are_counts = self.whole == self.count && self.zeros > 0;
-        self.max >= 15.0 && 100 * self.cycles >= 99 * self.count && !are_counts
+        let is_stray = |&value: &f64| {
+            !((2.0..=LAST_CYCLE).contains(&value) || is_high_code(value) || is_low_code(value))
+        };
+        self.max >= 15.0
+            && !are_counts
+            && grid.observed().filter(is_stray).nth(self.count / 100).is_none()
     }
 }
 
@@ -161,7 +165,7 @@ pub(super) fn ct_cut_off(grid: &Grid) -> Result<Option<f64>> {
             doubtful = Some((cut, pile, above));
         }
     }
-    if let Some((cut, pile, above)) = doubtful.filter(|_| !grid.cells.contains(&Cell::Above)) {
+    if let Some((cut, pile, above)) = doubtful.filter(|_| !grid.has(Cell::Above)) {
         refuse!(
             "{}: {pile} values are exactly {cut}, as non-detects would be, yet {above} are larger; \
              give --upper-limit {cut}, or --upper-limit none if they are measurements",
@@ -185,12 +189,12 @@ pub(super) fn censor_ends(grid: &mut Grid, sides: &[Side], notes: &mut Vec<Note>
 }
 
 fn censor_end(grid: &mut Grid, survey: &Survey, side: Side, notes: &mut Vec<Note>) -> Result<()> {
-    if survey.whole == survey.count || grid.cells.contains(&side.cell()) {
+    if survey.whole == survey.count || grid.has(side.cell()) {
         return Ok(());
     }
     let end = if side == Side::Upper { survey.max } else { survey.min };
     let piled = |&k: &usize| grid.values[k] == end && grid.cells[k] == Cell::Observed;
-    let pile = grid.values.par_iter().filter(|value| **value == end).count();
+    let pile = count(&grid.values, |value| value == end);
     let (share, flag) = (pile as f64 / survey.count as f64, format!("--{}-limit", side.name()));
     let stands_out = || {
         let next = grid
@@ -231,34 +235,48 @@ fn censor_end(grid: &mut Grid, survey: &Survey, side: Side, notes: &mut Vec<Note
 /// Subtracting a reference gene leaves each sample's non-detects tied at an end of their own.
 fn censor_by_sample(grid: &mut Grid, side: Side, notes: &mut Vec<Note>) {
     let n = grid.samples.len();
-    let (mut piles, mut next_tied) = (Vec::new(), 0);
-    for sample in 0..n {
-        let mut row: Vec<_> = (sample..grid.values.len())
-            .step_by(n)
-            .filter(|&k| grid.cells[k] == Cell::Observed)
-            .collect();
-        row.sort_unstable_by(|&a, &b| {
-            (side.sign() * grid.values[b]).total_cmp(&(side.sign() * grid.values[a]))
-        });
-        let mut ties = row.chunk_by(|&a, &b| grid.values[a] == grid.values[b]);
-        piles.extend(ties.next().filter(|tie| tie.len() > 1).map(<[usize]>::to_vec));
-        next_tied += usize::from(ties.next().is_some_and(|tie| tie.len() > 1));
+    let (ends, sizes) = sample_ends(grid, side, &vec![f64::INFINITY; n]);
+    let piles: Vec<usize> = (0..n).filter(|&sample| sizes[sample] > 1.0).collect();
+    if 2 * piles.len() < n {
+        return;
     }
+    let next_tied = sample_ends(grid, side, &ends).1.into_iter().filter(|&size| size > 1.0).count();
     // Rounding ties the next value as often, and identical genes always tie the same cells.
-    let sizes: HashSet<_> = piles.iter().map(Vec::len).collect();
-    let ends: HashSet<_> = piles.iter().map(|pile| grid.values[pile[0]].to_bits()).collect();
-    if 2 * piles.len() >= n
-        && 10 * next_tied < piles.len()
-        && sizes.len() > 1
-        && 4 * ends.len() > piles.len().max(16)
+    let distinct =
+        |of: &[f64]| piles.iter().map(|&sample| of[sample].to_bits()).collect::<HashSet<_>>().len();
+    if 10 * next_tied < piles.len()
+        && distinct(&sizes) > 1
+        && 4 * distinct(&ends) > piles.len().max(16)
     {
-        piles.iter().flatten().for_each(|&k| grid.cells[k] = side.cell());
+        for (k, (cell, value)) in grid.cells.iter_mut().zip(&grid.values).enumerate() {
+            if *cell == Cell::Observed && sizes[k % n] > 1.0 && side.sign() * value == ends[k % n] {
+                *cell = side.cell();
+            }
+        }
         notes.push(Note::warning(format!(
             "In {} of {n} samples several genes share the sample's {1} end, as non-detects do after \
              normalisation, so these {2} values were censored; --{1}-limit none takes them as measurements.",
             piles.len(),
             side.name(),
-            piles.iter().map(Vec::len).sum::<usize>()
+            piles.iter().map(|&sample| sizes[sample]).sum::<f64>()
         )));
     }
+}
+
+/// Each sample's furthest measurement short of its `bar`, counted towards `side`, and how many
+/// genes have it.
+fn sample_ends(grid: &Grid, side: Side, bars: &[f64]) -> (Vec<f64>, Vec<f64>) {
+    let (n, sign) = (bars.len(), side.sign());
+    let (mut ends, mut sizes) = (vec![f64::MIN; n], vec![0.0; n]);
+    for (values, cells) in grid.values.chunks_exact(n).zip(grid.cells.chunks_exact(n)) {
+        let (ends, sizes) = (&mut ends[..n], &mut sizes[..n]);
+        for i in 0..n {
+            let counts = (cells[i] == Cell::Observed) & (sign * values[i] < bars[i]);
+            let value = if counts { sign * values[i] } else { f64::NEG_INFINITY };
+            let kept = if value > ends[i] { 0.0 } else { sizes[i] };
+            sizes[i] = kept + if value >= ends[i] { 1.0 } else { 0.0 };
+            ends[i] = if value > ends[i] { value } else { ends[i] };
+        }
+    }
+    (ends, sizes)
 }

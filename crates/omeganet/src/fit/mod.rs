@@ -15,7 +15,9 @@ use crate::prepare::Study;
 use crate::result::{Imputed, Lambdas, Model, Seconds, Selection, Status};
 use crate::settings::Shape;
 use crate::solve::{Goal, Penalty};
-use crate::{Dataset, Error, Fit, Monitor, Result, Settings, assess, predict, select};
+use crate::{
+    Dataset, Error, Fit, Monitor, Result, Settings, assess, predict, select, with_threads,
+};
 
 /// Fits the model that the data and the settings call for, choosing the lambdas that are not given.
 ///
@@ -96,26 +98,6 @@ pub(crate) fn fit_split(
     let held = job.study.held_out(&in_order(held, job.order.as_ref()));
     let losses = job.estimator.held_out_loss(&estimate, &held);
     Ok((job.describe(&estimate, lambdas, None)?, losses))
-}
-
-/// Runs `work` on the threads that the settings ask for.
-///
-/// The pool is private to the call, because a global one would hang in a process that R or Python
-/// has forked.
-pub fn with_threads<T: Send>(
-    settings: &Settings,
-    work: impl FnOnce() -> Result<T> + Send,
-) -> Result<T> {
-    settings.validate()?;
-    let inherited = rayon::current_thread_index().map(|_| rayon::current_num_threads());
-    if inherited.is_some() && (settings.threads.is_none() || settings.threads == inherited) {
-        return work();
-    }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.threads.unwrap_or(0)).build();
-    pool.map_err(|error| {
-        Error::Settings(format!("cannot start threads ({error}); lower --threads"))
-    })?
-    .install(work)
 }
 
 fn in_order<'a>(dataset: &'a Dataset, order: Option<&Order>) -> Cow<'a, Dataset> {

@@ -35,7 +35,7 @@ impl Design {
             let mean = column.iter().sum::<f64>() / n;
             let reach = column.iter().fold(0.0, |far: f64, v| far.max((v - mean).abs()));
             means.push(mean);
-            if super::margin::is_constant(column.iter().copied()) {
+            if super::margin::is_constant(&column) {
                 redundant.push(c);
                 continue;
             }

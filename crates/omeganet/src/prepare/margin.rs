@@ -4,7 +4,7 @@ use super::ranks::Ranker;
 use super::{Design, tobit};
 use crate::data::Cell;
 use crate::result::Margin;
-use crate::vector::{add_scaled, dot};
+use crate::vector::{add_scaled, dot, range};
 
 /// A censored gene needs this many detected values in a group.
 const MIN_DETECTED: usize = 5;
@@ -57,7 +57,7 @@ impl MarginFitter<'_> {
     /// Whether the column holds enough to fit a margin.
     pub fn check(&self, values: &[f64], cells: &[Cell]) -> Result<(), Unusable> {
         let (low, high) = if cells.is_empty() {
-            range(values.iter().copied())
+            range(values)
         } else {
             let count = |cell| cells.iter().filter(|&&c| c == cell).count();
             let (observed, missing) = (count(Cell::Observed), count(Cell::Missing));
@@ -68,9 +68,10 @@ impl MarginFitter<'_> {
             if observed < needed || (observed < MIN_DETECTED && observed <= missing) {
                 return Err(Unusable::Unmeasured(observed));
             }
-            range(values.iter().zip(cells).filter(|(_, c)| **c == Cell::Observed).map(|(v, _)| *v))
+            let observed = values.iter().zip(cells).filter(|(_, c)| **c == Cell::Observed);
+            range(&observed.map(|(v, _)| *v).collect::<Vec<_>>())
         };
-        if is_constant([low, high]) {
+        if is_constant(&[low, high]) {
             Err(Unusable::Constant)
         } else if self.ranker.is_none() && !(1.0 / self.widest..self.widest).contains(&(high - low))
         {
@@ -109,14 +110,8 @@ impl MarginFitter<'_> {
     }
 }
 
-fn range(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
-    values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), v| {
-        (if v < low { v } else { low }, if v > high { v } else { high })
-    })
-}
-
 /// Whether the values differ by no more than rounding does.
-pub(super) fn is_constant(values: impl IntoIterator<Item = f64>) -> bool {
+pub(super) fn is_constant(values: &[f64]) -> bool {
     let (low, high) = range(values);
     let size = low.abs().max(high.abs());
     size.is_finite() && high - low <= 16.0 * f64::EPSILON * size

@@ -22,6 +22,9 @@ pub fn union(networks: &[Precision], entries: fn(&Precision) -> &Vec<Entry>) -> 
 /// The weight of a penalised fit's own likelihood beside its refit's. It is too small to change the
 /// graph, unless samples are so many that an edge costs far less than the shrinkage that avoids it.
 const SHRINKAGE: f64 = 0.01;
+/// The extended BIC also counts the penalised fit, which is the one that users get, on this many
+/// samples of each network. Among graphs that are about as good, it then takes the least shrunk.
+const SHRUNK_SAMPLES: f64 = 6.0;
 
 /// What the criteria need to know of a graph.
 #[derive(Clone, Copy)]
@@ -80,12 +83,14 @@ pub fn score(candidate: &mut Candidate, study: &Study, graph: Graph, penalised: 
     // Bartlett's correction: with few samples, an absent edge gains more than a χ² would.
     let samples: usize = study.networks.iter().map(|network| network.samples).sum();
     let spent = study.networks.len() as f64 * (2.5 + study.covariates.len() as f64);
-    let deviance = -2.0 * log_likelihood * (1.0 - spent / samples as f64).max(0.1);
+    let factor = -2.0 * (1.0 - spent / samples as f64).max(0.1);
+    let deviance = factor * log_likelihood;
+    let shrunk = factor * penalised * SHRUNK_SAMPLES * study.networks.len() as f64 / samples as f64;
     candidate.parameters = parameters;
     candidate.log_likelihood = Some(log_likelihood);
     candidate.aic = Some(deviance + 2.0 * parameters as f64);
     candidate.bic = Some(deviance + cost);
-    candidate.ebic = Some(deviance + cost + length);
+    candidate.ebic = Some(deviance + shrunk + cost + length);
 }
 
 fn log_binomial(n: usize, k: usize) -> f64 {

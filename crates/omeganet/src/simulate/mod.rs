@@ -15,7 +15,7 @@ mod graphs;
 mod population;
 mod sample;
 mod score;
-mod sparse;
+mod spectrum;
 mod truth;
 
 pub use design::{Design, Graph};

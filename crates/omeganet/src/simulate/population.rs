@@ -4,10 +4,10 @@ use rand::RngExt;
 use rand::seq::index;
 
 use super::graphs::{self, YI_PROBABILITY};
-use super::sparse::{Factor, smallest_eigenvalue};
+use super::spectrum::smallest_eigenvalue;
 use super::{Design, Graph};
 use crate::random::Stream;
-use crate::solve::{Entry, Precision};
+use crate::solve::{Entry, Factor, Precision};
 use crate::{Error, Result};
 
 const SMALLEST_EIGENVALUE: f64 = 0.2;
@@ -25,7 +25,7 @@ pub(super) struct Population {
 
 /// The papers fix the diagonal, so a draw that is not positive definite is drawn again.
 pub(super) fn draw(design: &Design, stream: &mut Stream) -> Result<Vec<Population>> {
-    let factored = |joint| Some(Population { factor: Factor::new(&joint)?, joint });
+    let factored = |joint| Some(Population { factor: Factor::for_sampling(&joint)?, joint });
     (0..20).find_map(|_| joints(design, stream).into_iter().map(factored).collect()).ok_or_else(
         || {
             Error::Settings(

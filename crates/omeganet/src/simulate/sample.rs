@@ -2,14 +2,16 @@
 
 use faer::Mat;
 use rand::RngExt;
+use rand_distr::StandardNormal;
 
 use super::Design;
 use super::population::Population;
-use super::sparse::BLOCK;
 use crate::Dataset;
 use crate::data::{Cell, Columns};
 use crate::random::Stream;
 
+/// Samples that are drawn at once.
+const BLOCK: usize = 64;
 /// A gene that is not to be censored has its mean this many standard deviations from the limit.
 const CLEAR_OF_LIMIT: f64 = 7.0;
 
@@ -25,7 +27,12 @@ pub(super) fn draw(design: &Design, populations: &[Population], stream: &mut Str
         let means = means(design, population);
         let end = start + measured + design.without_regulators;
         for first in (start..end).step_by(BLOCK) {
-            let draws = population.factor.sample(BLOCK.min(end - first), stream);
+            let mut noise = Mat::zeros(BLOCK.min(end - first), p + q);
+            noise
+                .row_iter_mut()
+                .flat_map(|row| row.iter_mut())
+                .for_each(|x| *x = stream.sample(StandardNormal));
+            let draws = population.factor.colour(noise.as_mut());
             for i in 0..draws.nrows() {
                 (0..p).for_each(|j| values[(first + i, j)] = means[j] + draws[(i, j)]);
                 if first + i < start + measured {

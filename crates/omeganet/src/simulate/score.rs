@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::sparse::Factor;
 use super::{TrueNetwork, Truth};
 use crate::data::name_some;
 use crate::result::{Network, NetworkKind};
@@ -122,7 +121,7 @@ pub fn score(truth: &Truth, fit: &Fit) -> Result<Score> {
 impl TrueNetwork {
     /// The accuracy of an estimate on the truth's scale, and that of the empty graph.
     pub fn compare(&self, estimate: &Precision) -> Result<(Accuracy, Accuracy)> {
-        let truth = Factor::new(&self.precision).ok_or_else(|| {
+        let truth = self.precision.factor().ok_or_else(|| {
             Error::Data(format!("the true {} network is not positive definite", self.kind))
         })?;
         let (mut empty, mut trace) = (Precision::default(), 0.0);
@@ -142,7 +141,8 @@ impl TrueNetwork {
                 edges,
                 with_diagonal: Recovery { right, wrong, missed, possible: p * p },
                 frobenius: Some(distance(&self.precision, estimate)),
-                kullback_leibler: Factor::new(estimate)
+                kullback_leibler: estimate
+                    .factor()
                     .map(|estimate| trace - estimate.log_det() + truth.log_det() - p as f64),
             }
         };

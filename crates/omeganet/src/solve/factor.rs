@@ -1,12 +1,14 @@
-//! The sparse Cholesky factor of an estimate, for likelihoods.
+//! The sparse Cholesky factor of a precision matrix, for likelihoods and for sampling.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::sparse::linalg::SupernodalThreshold;
 use faer::sparse::linalg::cholesky::supernodal::SupernodalLltRef;
 use faer::sparse::linalg::cholesky::{
-    LltRef, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering, factorize_symbolic_cholesky,
+    CholeskySymbolicParams, LltRef, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering,
+    factorize_symbolic_cholesky,
 };
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMatRef};
-use faer::{Conj, Mat, MatRef, Par, Side};
+use faer::{Conj, Mat, MatMut, MatRef, Par, Side};
 
 use super::Precision;
 
@@ -19,6 +21,16 @@ pub struct Factor {
 
 impl Factor {
     pub(super) fn new(precision: &Precision) -> Option<Self> {
+        Self::with(precision, SupernodalThreshold::AUTO)
+    }
+
+    /// A factor that can [`colour`](Self::colour), which faer offers only for supernodal ones.
+    pub(crate) fn for_sampling(precision: &Precision) -> Option<Self> {
+        // faer's own `FORCE_SUPERNODAL` is 0, which a diagonal matrix does not exceed.
+        Self::with(precision, SupernodalThreshold(-1.0))
+    }
+
+    fn with(precision: &Precision, threshold: SupernodalThreshold) -> Option<Self> {
         let size = precision.diagonal.len();
         let (mut starts, mut rows, mut entries) = (vec![0], Vec::new(), Vec::new());
         let mut edges = precision.edges.iter().peekable();
@@ -32,13 +44,12 @@ impl Factor {
             starts.push(rows.len());
         }
         let lower = SymbolicSparseColMatRef::new_checked(size, size, &starts, None, &rows);
-        let pattern = factorize_symbolic_cholesky(
-            lower,
-            Side::Lower,
-            SymmetricOrdering::Amd,
-            Default::default(),
-        )
-        .ok()?;
+        let params = CholeskySymbolicParams {
+            supernodal_flop_ratio_threshold: threshold,
+            ..Default::default()
+        };
+        let pattern =
+            factorize_symbolic_cholesky(lower, Side::Lower, SymmetricOrdering::Amd, params).ok()?;
         let mut values = vec![0.0; pattern.len_val()];
         let mut memory = MemBuffer::new(
             pattern.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default()),
@@ -77,8 +88,7 @@ impl Factor {
     /// `Θ⁻¹ b`.
     pub fn solve(&self, b: MatRef<'_, f64>) -> Mat<f64> {
         let mut x = b.to_owned();
-        let mut memory =
-            MemBuffer::new(self.pattern.solve_in_place_scratch::<f64>(b.ncols(), Par::Seq));
+        let mut memory = self.scratch(b.ncols());
         LltRef::new(&self.pattern, &self.values).solve_in_place_with_conj(
             Conj::No,
             x.as_mut(),
@@ -86,5 +96,37 @@ impl Factor {
             MemStack::new(&mut memory),
         );
         x
+    }
+
+    /// Shows `visit` each column of Θ⁻¹ with its index, without ever holding them all.
+    pub(crate) fn covariance_columns(&self, mut visit: impl FnMut(usize, &[f64])) {
+        const BLOCK: usize = 64;
+        let size = self.pattern.nrows();
+        for first in (0..size).step_by(BLOCK) {
+            let units =
+                Mat::from_fn(size, BLOCK.min(size - first), |i, j| f64::from(i == first + j));
+            let block = self.solve(units.as_ref());
+            (0..block.ncols()).for_each(|j| visit(first + j, block.col_as_slice(j)));
+        }
+    }
+
+    /// Turns rows of independent standard normal `draws` into rows with the covariance Θ⁻¹.
+    pub(crate) fn colour(&self, mut draws: MatMut<'_, f64>) -> Mat<f64> {
+        let SymbolicCholeskyRaw::Supernodal(pattern) = self.pattern.raw() else {
+            unreachable!("the factor was made for sampling");
+        };
+        let mut memory = self.scratch(draws.nrows());
+        SupernodalLltRef::new(pattern, &self.values).l_transpose_solve_with_conj(
+            Conj::No,
+            draws.as_mut().transpose_mut(),
+            Par::Seq,
+            MemStack::new(&mut memory),
+        );
+        let place = self.pattern.perm().expect("the factor is ordered").arrays().1;
+        Mat::from_fn(draws.nrows(), draws.ncols(), |i, j| draws[(i, place[j])])
+    }
+
+    fn scratch(&self, columns: usize) -> MemBuffer {
+        MemBuffer::new(self.pattern.solve_in_place_scratch::<f64>(columns, Par::Seq))
     }
 }
