@@ -173,7 +173,8 @@ fn check(data: &Dataset) {
 fn damaged_files_give_sound_data_or_a_message() {
     let runs = std::env::var("OMEGANET_FUZZ").map_or(3000, |runs| runs.parse().unwrap());
     // Handing such small files to other threads would take longer than reading them.
-    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| fuzz(runs));
+    let alone = omeganet::Settings { threads: Some(1), ..Default::default() };
+    omeganet::Threads::new(&alone).unwrap().install(|| fuzz(runs));
 }
 
 fn fuzz(runs: u64) {
