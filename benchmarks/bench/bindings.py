@@ -26,7 +26,8 @@ from .workspace import (
     output,
 )
 
-RIVALS = {"Python": "scikit-learn", "R": "glassoFast"}
+# The first is the one to beat. In R that is the call that starts from a raw matrix, as ours does.
+RIVALS = {"Python": ["scikit-learn"], "R": ["glassoFast on cor", "glassoFast"]}
 
 
 @cache
@@ -57,7 +58,9 @@ def measure(
     language: str, data: Input, lambda_: float, small: bool, workspace: Workspace
 ) -> Record:
     problem = Problem(data.load(workspace), "single", [Lambdas(lambda_)])
-    rivals = [time_peer(workspace, problem, RIVALS[language], workspace.limit)] if small else []
+    rivals = [
+        time_peer(workspace, problem, peer, workspace.limit) for peer in RIVALS[language] if small
+    ]
     install(language, workspace.folder / f"package-{language}", workspace.release)
     folder = peers.stage(workspace, problem)
     output([*peers.worker(language), "omeganet", folder, TOLERANCE, workspace.budget, MOST_REPEATS])
@@ -65,7 +68,7 @@ def measure(
     if not residual <= TOLERANCE:
         raise Failed(f"the {language} package's answer has the residual {residual:.3g}")
     seconds = float(np.fromfile(folder / "seconds")[0])
-    calls = int(np.clip(workspace.budget / seconds, 1, MOST_REPEATS))
+    calls = ours.calls_within(workspace, seconds)
     rust = ours.library(workspace, [*ours.flags_for(problem), "--calls", calls])["call"]
     return {"seconds": seconds, "rust": rust, "peers": rivals}
 

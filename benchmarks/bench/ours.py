@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .problem import Answer, Problem
-from .workspace import TOLERANCE, Command, Failed, Record, Workspace, output, repeats
+from .workspace import MOST_REPEATS, TOLERANCE, Command, Failed, Record, Workspace, output, repeats
 
 MODEL_FLAGS = {
     "single": [],
@@ -39,10 +39,14 @@ def command(workspace: Workspace, flags: Command, out: Path) -> Record:
 
 
 def library(workspace: Workspace, flags: Command) -> dict[str, float]:
-    """The best seconds to `read` the input and to `call` the library."""
+    """The best seconds to `read` the input, to `call` the library and, within that, to `fit`."""
     runs = [output([workspace.programs["timing"], *flags]) for _ in repeats(workspace.budget)]
     times = [line.split() for run in runs for line in run.splitlines()]
     return {stage: min(float(s) for name, s in times if name == stage) for stage, _ in times}
+
+
+def calls_within(workspace: Workspace, seconds: float) -> int:
+    return int(np.clip(workspace.budget / seconds, 1, MOST_REPEATS))
 
 
 def checksums(out: Path) -> dict[str, str]:
@@ -62,9 +66,13 @@ def solve(workspace: Workspace, problem: Problem) -> Record:
     out = workspace.scratch("omeganet")
     if len(problem.path) > 1:
         seconds = library(workspace, [*flags_for(problem), "-o", out])["call"]
-    else:
-        seconds = command(workspace, [*flags_for(problem), "--no-report"], out / "0")["fit"]
-    return certified(problem, out, seconds)
+        return certified(problem, out, seconds)
+    first = command(workspace, [*flags_for(problem), "--no-report"], workspace.scratch("first"))[
+        "fit"
+    ]
+    calls = calls_within(workspace, first)
+    seconds = library(workspace, [*flags_for(problem), "--calls", calls, "-o", out])["fit"]
+    return {**certified(problem, out, seconds), "first": first}
 
 
 def certified(problem: Problem, out: Path, seconds: float) -> Record:

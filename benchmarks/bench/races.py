@@ -48,7 +48,7 @@ RACES = [
         *each(real(inputs.lung, 500), 0.5, 0.3, 0.1),
         *each(real(inputs.breast, 645), 0.4, 0.15),
         *each(real(inputs.lung, 2000), 0.5, 0.3),
-        *each(real(inputs.prostate, 5000), 0.92),
+        *each(real(inputs.prostate, 5000), 0.92, 0.85),
     ]),
     Race("single-simulated", "One network, simulations", "single", ["glassoFast"], 2, 4, [
         *each(simulated("random", 200), 0.2, 0.12),

@@ -86,7 +86,14 @@ def verdict(met: bool) -> str:
 
 def race_row(r: Record) -> Row:
     ours = f"{number(r['seconds'])} ({r['residual']:.0e})"
-    return [f"{r['edges']:,}", ours, "; ".join(map(peer_cell, r["peers"])), times(speedup(r))]
+    first = number(r["first"]) if "first" in r else ""
+    return [
+        f"{r['edges']:,}",
+        ours,
+        first,
+        "; ".join(map(peer_cell, r["peers"])),
+        times(speedup(r)),
+    ]
 
 
 def threads_row(r: Record) -> Row:
@@ -117,16 +124,16 @@ def reading_row(r: Record) -> Row:
 
 
 def bindings_row(r: Record) -> Row:
-    peer, extra = fastest(r), r["seconds"] / r["rust"] - 1
+    peer, extra = next(iter(r["peers"]), None), r["seconds"] / r["rust"] - 1
     target = f"at most +10%, {verdict(extra <= 0.1)}"
     if peer:
         target = f"beat the peer, {verdict(r['seconds'] < peer['seconds'])}"
-    rival = peer_cell(peer) if peer else ""
+    rival = "; ".join(map(peer_cell, r["peers"]))
     return [number(r["seconds"]), number(r["rust"]), f"{extra:+.0%}", rival, target]
 
 
 TABLES: dict[str, tuple[str, str, Callable[[Record], Row]]] = {
-    **{race.part: (race.title, "Edges,omeganet,Peer,Ratio", race_row) for race in RACES},
+    **{race.part: (race.title, "Edges,omeganet,First call,Peer,Ratio", race_row) for race in RACES},
     "threads": ("Two threads", "One thread,Two threads,Ratio,Target", threads_row),
     "largest": (
         "The largest inputs, on two threads",

@@ -12,6 +12,7 @@ LADDER = [10 ** (-rung / 2) for rung in range(2, 25)]
 # Where each search begins. A peer that is not listed runs at its defaults.
 FIRST_TRY = {
     "glassoFast": 1e-4,
+    "glassoFast on cor": 1e-4,
     "scikit-learn": 1e-4,
     "GGLasso": 1e-5,
     "JGL": 1e-5,

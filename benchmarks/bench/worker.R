@@ -6,12 +6,12 @@ name <- arguments[1]
 scripts <- file.path(
   Sys.getenv("JCGLASSO_SCRIPTS"), c("datajcggm.R", "jcglasso.R")
 )
-package <- if (name == "jcglasso") "cglasso" else name
+package <- if (name == "jcglasso") "cglasso" else sub(" .*", "", name)
 place <- if (name == "jcglasso") Sys.getenv("JCGLASSO_LIBRARY")
 if (length(arguments) == 1) {
   found <- nzchar(system.file(package = package, lib.loc = place))
   if (found && (name != "jcglasso" || all(file.exists(scripts)))) {
-    cat(if (name != package) paste("on", package, ""))
+    cat(if (name == "jcglasso") paste("on", package, ""))
     cat(format(packageVersion(package, lib.loc = place)))
   }
   quit()
@@ -20,6 +20,7 @@ suppressMessages(library(package, lib.loc = place, character.only = TRUE))
 if (name == "jcglasso") for (script in scripts) source(script)
 
 covariance <- function(values) crossprod(values) / nrow(values)
+if (endsWith(name, " on cor")) covariance <- stats::cor
 
 # Each program does the timed work, and returns a function that gives one
 # network's precision and mean.
@@ -96,7 +97,7 @@ colnames(values) <- paste0("g", seq_len(ncol(values)))
 groups <- unname(split.data.frame(values, rep(seq_along(sizes), sizes)))
 lambdas <- matrix(doubles("lambdas"), ncol = 2)
 limits <- matrix(doubles("limits"), length(sizes))
-program <- programs[[name]]
+program <- programs[[sub(" .*", "", name)]]
 
 # R compiles a function by its second call.
 few <- lapply(groups, function(group) group[, 1:10])

@@ -70,6 +70,7 @@ impl Column {
     }
 
     /// Appends row `i` to this column of gene `j`, with the thresholds that hold at `values`.
+    #[inline]
     pub fn push(&mut self, scope: &Scope, (i, j): (usize, usize), values: &[f64]) {
         self.rows.push(i);
         self.cells.extend_from_slice(values);
@@ -79,6 +80,7 @@ impl Column {
     }
 
     /// Drops the rows that are zero in every network.
+    #[inline]
     pub fn prune(&mut self) {
         let (width, mut kept) = (self.width(), 0);
         for k in 0..self.rows.len() {

@@ -98,10 +98,12 @@ impl Problem {
 
 impl Moments {
     /// Genes plus regulators.
+    #[inline]
     pub(super) fn size(&self) -> usize {
         self.covariance.nrows()
     }
 
+    #[inline]
     pub(super) fn holds(&self, variable: usize) -> bool {
         self.present.get(variable).copied().unwrap_or(variable < self.size())
     }

@@ -47,6 +47,7 @@ impl<'a> Scope<'a> {
     }
 
     /// How many members network `m` has: an expression network lacks the regulators.
+    #[inline]
     pub fn size(&self, m: usize) -> usize {
         if self.problem.networks[m].size() > self.problem.genes {
             self.members.len()
@@ -76,6 +77,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The members whose entry with gene `j` does not have the common thresholds.
+    #[inline]
     pub fn exceptions(&self, j: usize) -> impl Iterator<Item = usize> {
         self.penalty.exceptions(self.members[j]).filter_map(|i| self.members.binary_search(&i).ok())
     }

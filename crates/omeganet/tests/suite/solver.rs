@@ -7,6 +7,9 @@ use omeganet::settings::{Joint, Margins, Shape};
 use omeganet::solve::{Goal, Moments, Penalty, Problem, Solver, residual};
 use omeganet::{Dataset, Error, Fit, Mat, Monitor, Settings, Silent, fit};
 
+#[path = "../../examples/stress/problems.rs"]
+mod problems;
+
 use crate::support::{chain, dataset, group, near, noise};
 
 fn at(lambda: f64) -> Settings {
@@ -160,6 +163,15 @@ fn identical_genes_make_a_concave_fit_diverge_by_name() {
     let error =
         fit(&data, &Settings { penalty: Some(Shape::Mcp), ..at(0.1) }, &Silent).unwrap_err();
     assert!(matches!(&error, Error::Diverged(message) if message.contains("G1 and G4")), "{error}");
+}
+
+/// These need the remedies for nearly singular components: Newton's blocks, leaps and polishing.
+#[test]
+fn the_hardest_convex_problems_of_the_stress_run_are_certified() {
+    for number in [464, 1365, 1511, 1592, 7766] {
+        let (data, settings) = problems::problem(number);
+        assert_eq!(fit(&data, &settings, &Silent).unwrap().status, Status::Converged, "{number}");
+    }
 }
 
 #[test]

@@ -1,12 +1,9 @@
 //! Sweeps one component until its goal is met.
 
-mod diagonal;
 mod leap;
-mod newton;
 mod pace;
 mod regression;
 mod reweight;
-mod spectral;
 mod sweep;
 mod visit;
 

@@ -3,8 +3,7 @@
 use pulp::Simd;
 
 use super::pace::Effort;
-use super::regression::Regression;
-use super::spectral::Spectral;
+use super::regression::{Regression, Spectral};
 use crate::solve::block::Dual;
 use crate::solve::column::Column;
 use crate::solve::kernels::{self};

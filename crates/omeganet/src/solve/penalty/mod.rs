@@ -114,11 +114,13 @@ impl Penalty {
     }
 
     /// Whether the shape is MCP or SCAD.
+    #[inline]
     pub fn is_concave(&self) -> bool {
         self.shape != Shape::Lasso
     }
 
     /// Whether each network can be solved without looking at the others.
+    #[inline]
     pub(super) fn is_separable(&self) -> bool {
         !self.assisted && self.lambdas.lambda_joint == 0.0
     }
@@ -133,6 +135,7 @@ impl Penalty {
     }
 
     /// The variables whose entry with `gene` does not have the common thresholds.
+    #[inline]
     pub(super) fn exceptions(&self, gene: usize) -> impl Iterator<Item = usize> {
         self.exceptions.get(&gene).into_iter().flat_map(|partners| partners.keys().copied())
     }
@@ -173,6 +176,7 @@ impl Penalty {
     }
 
     /// The derivative of the shape at the Euclidean norm of `entries`.
+    #[inline]
     fn slope(&self, lambda: f64, unit: f64, entries: &[f64]) -> f64 {
         let size = || unit * norm(entries);
         match self.shape {

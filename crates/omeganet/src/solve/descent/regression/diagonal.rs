@@ -2,7 +2,7 @@
 
 use pulp::{Scalar, Simd};
 
-use super::regression::Regression;
+use super::Regression;
 use crate::solve::kernels;
 use crate::solve::lanes::Real;
 use crate::solve::penalty::{BARRED, Prox};

@@ -1,13 +1,13 @@
 //! The column problem: minimises `Σ w [tᵀ G t / d + 2 sᵀ t + s_jj d − log d] + 2 P(t)`.
 //!
 //! Proximal gradient steps move all of `t` at once, with step lengths after Barzilai and Borwein.
-//! They are about as many as coordinate descent needs passes, but are pure vector work.
+//! They are about as many as coordinate descent would need passes, but are pure vector work.
 
 use pulp::Simd;
 
 use super::diagonal::Diagonal;
 use super::newton::Newton;
-use super::regression::{Regression, Response};
+use super::{Regression, Response};
 use crate::solve::column::Column;
 use crate::solve::kernels;
 use crate::solve::lanes::{Lanes, Real, enable};
@@ -63,12 +63,13 @@ impl<T: Real, S: Simd> Spectral<T, S> {
         self.newton.is_stiff = false;
         let (mut credit, mut unrest, mut moving) = (None, f64::INFINITY, false);
         for step in 0..first_steps + MOST_STEPS {
+            // Gradient steps in between free the entries that Newton's has fixed at zero.
             if step >= first_steps && step.is_multiple_of(STEPS) {
                 self.newton.step(simd, scope, j, regressions, column, tolerance);
                 regressions.iter_mut().for_each(|regression| regression.stiffness = 1.0);
                 credit = Some(0.0);
             }
-            self.propose(scope, regressions, edges);
+            self.propose(scope, regressions, (edges, column.rows.len()));
             if !self.is_safe(regressions, &mut credit) {
                 continue;
             }
@@ -93,25 +94,24 @@ impl<T: Real, S: Simd> Spectral<T, S> {
             if unrest <= tolerance || rounding {
                 break;
             }
-            let plain = !separable || step < PLAIN_STEPS || step + 1 >= first_steps;
+            let conjugate = separable && (PLAIN_STEPS..first_steps - 1).contains(&step);
             for (regression, &response) in regressions.iter_mut().zip(&self.responses) {
-                if let Some(credit) = credit.as_mut().filter(|_| !plain) {
+                let mut stiffness = response.echoed / response.met;
+                if let Some(credit) = credit.as_mut().filter(|_| conjugate && moving) {
                     *credit += enable(
                         simd,
                         #[inline(always)]
-                        || regression.go_on(simd, response, !moving, *credit),
+                        || regression.go_on(simd, response, *credit),
                     );
+                    stiffness = response.met / response.assumed;
+                } else if conjugate {
+                    regression.start_moving();
                 }
                 if response.met > 0.0 {
-                    let stiffness = if plain || !moving {
-                        response.echoed / response.met
-                    } else {
-                        response.met / response.assumed
-                    };
                     regression.stiffness = stiffness.clamp(T::epsilon().sqrt().wide(), 1e5);
                 }
             }
-            moving = !plain;
+            moving = conjugate;
         }
         if separable {
             for regression in regressions {
@@ -142,10 +142,16 @@ impl<T: Real, S: Simd> Spectral<T, S> {
 
     /// Proposes the minimiser of each network's diagonal model plus the penalty.
     #[inline(always)]
-    fn propose(&mut self, scope: &Scope, regressions: &mut [Regression<T>], edges: usize) {
+    fn propose(
+        &mut self,
+        scope: &Scope,
+        regressions: &mut [Regression<T>],
+        (edges, rows): (usize, usize),
+    ) {
+        regressions.iter_mut().for_each(Regression::aim);
         let (simd, lanes) = (self.simd, Lanes::<T, S>::COUNT);
         let edges = if scope.penalty.is_separable() { 0 } else { edges };
-        for at in 0..regressions[0].entries.len() / lanes {
+        for at in 0..rows.div_ceil(lanes) {
             for (term, regression) in self.prox.terms.iter_mut().zip(&*regressions) {
                 *term = regression.term(simd, at);
             }

@@ -1,7 +1,13 @@
 //! One network's regression of a gene on its working set, gathered into contiguous memory.
 
+mod conjugate;
+mod diagonal;
+mod newton;
+mod spectral;
+
 use pulp::Simd;
 
+pub use self::spectral::Spectral;
 use crate::solve::block::Dual;
 use crate::solve::column::Column;
 use crate::solve::kernels;
@@ -14,25 +20,27 @@ use crate::solve::square::Square;
 #[derive(Default)]
 pub struct Regression<T> {
     /// The fitted covariance among the rows that this network has.
-    pub gram: Square<T>,
+    gram: Square<T>,
     /// Their sample covariance with the gene.
-    pub target: Vec<T>,
+    target: Vec<T>,
     /// The off-diagonal column `t`, and θ_jj.
-    pub entries: Vec<T>,
-    pub diagonal: f64,
+    entries: Vec<T>,
+    diagonal: f64,
     /// `−t / θ_jj`.
-    pub beta: Vec<T>,
+    beta: Vec<T>,
     /// `target − gram · beta`.
-    pub gap: Vec<T>,
+    gap: Vec<T>,
     /// The gap at which the last step would have been exact, which is a subgradient of the penalty.
-    pub settled: Vec<T>,
+    settled: Vec<T>,
     /// The gene's sample variance.
-    pub variance: f64,
-    pub weight: f64,
+    variance: f64,
+    weight: f64,
     /// The largest θ_jj allowed in this sweep.
     pub ceiling: f64,
     /// A step takes the gram matrix for its diagonal times this.
-    pub stiffness: f64,
+    stiffness: f64,
+    /// What turns that diagonal into the curvature in `t`.
+    curvature: T,
     thresholds: Vec<T>,
     /// The diagonal of `gram`.
     variances: Vec<T>,
@@ -41,17 +49,18 @@ pub struct Regression<T> {
     step: Vec<T>,
     image: Vec<T>,
     /// The whole of the last move in `beta`, and `gram` times that.
-    momentum: [Vec<T>; 2],
+    moved: Vec<T>,
+    moved_image: Vec<T>,
     terms: Vec<(usize, T)>,
 }
 
 /// How the gram matrix G and its diagonal D act on a step δ.
 #[derive(Clone, Copy, Default)]
-pub struct Response {
+struct Response {
     /// `δᵀDδ`, `δᵀGδ`, and `δᵀG D⁻¹ Gδ` over the rows that are free to move.
-    pub assumed: f64,
-    pub met: f64,
-    pub echoed: f64,
+    assumed: f64,
+    met: f64,
+    echoed: f64,
 }
 
 impl<T: Real> Regression<T> {
@@ -71,51 +80,35 @@ impl<T: Real> Regression<T> {
     ) {
         let rows = column.rows_below(dual.w.size());
         self.gram.gather(&dual.w, rows);
-        let Self {
-            target,
-            entries,
-            thresholds,
-            variances,
-            beta,
-            gap,
-            settled,
-            proposal,
-            step,
-            image,
-            ..
-        } = self;
-        let (len, end) = (rows.len(), kernels::padded::<T>(column.rows.len()));
-        if end != beta.len() {
-            let vectors = [
-                &mut *target,
-                entries,
-                thresholds,
-                variances,
-                beta,
-                gap,
-                settled,
-                proposal,
-                step,
-                image,
-            ];
-            vectors.into_iter().for_each(|vector| vector.resize(end, T::zero()));
-        }
-        for vector in [&mut *target, entries, thresholds, image] {
-            kernels::pad(vector, len, T::zero());
-        }
-        kernels::pad(variances, len, T::one());
-        let (s, gram) = (dual.s.column(j), &self.gram);
-        let (target, variances) = (&mut target[..len], &mut variances[..len]);
-        let (entries, thresholds) = (&mut entries[..len], &mut thresholds[..len]);
+        self.reshape(rows.len(), kernels::padded::<T>(column.rows.len()));
+        let (s, len) = (dual.s.column(j), rows.len());
+        let (target, variances) = (&mut self.target[..len], &mut self.variances[..len]);
+        let (entries, thresholds) = (&mut self.entries[..len], &mut self.thresholds[..len]);
         for (k, &i) in rows.iter().enumerate() {
             let (value, threshold) = column.cell(k, m);
-            (target[k], variances[k], entries[k]) = (s[i], gram.entry(k, k), T::of(value));
+            (target[k], variances[k], entries[k]) = (s[i], self.gram.entry(k, k), T::of(value));
             let absent =
                 scope.problem.has_absent_genes && !(scope.holds(m, i) && scope.holds(m, j));
             thresholds[k] = T::of(if absent || threshold > BARRED { BARRED } else { threshold });
         }
         (self.variance, self.diagonal, self.stiffness) = (s[j].wide(), column.diagonal[m], 1.0);
         self.refresh(simd);
+    }
+
+    /// Gives all vectors the length `end`, and fills in what lies beyond this network's `len` rows.
+    #[inline(always)]
+    fn reshape(&mut self, len: usize, end: usize) {
+        let Self { target, entries, thresholds, proposal, image, variances, .. } = self;
+        let Self { beta, gap, settled, step, .. } = self;
+        for vector in [target, entries, thresholds, proposal, image] {
+            vector.resize(end, T::zero());
+            kernels::pad(vector, len, T::zero());
+        }
+        variances.resize(end, T::one());
+        kernels::pad(variances, len, T::one());
+        for vector in [beta, gap, settled, step] {
+            vector.resize(end, T::zero());
+        }
     }
 
     /// Writes the answer back to network `m`'s part of `column`.
@@ -128,37 +121,42 @@ impl<T: Real> Regression<T> {
     }
 
     #[inline(always)]
-    pub fn len(&self) -> usize {
+    fn len(&self) -> usize {
         self.gram.size()
     }
 
     /// Computes `beta` and `gap` from `entries` and `diagonal`.
     #[inline(always)]
-    pub fn refresh<S: Simd>(&mut self, simd: S) {
+    fn refresh<S: Simd>(&mut self, simd: S) {
         kernels::scale_into(simd, &mut self.beta, T::of(-1.0 / self.diagonal), &self.entries);
         self.gram.multiply(simd, &mut self.image, &self.beta, &mut self.terms);
         kernels::scale_into(simd, &mut self.gap, -T::one(), &self.image);
         kernels::add_scaled(simd, &mut self.gap, T::one(), &self.target);
     }
 
+    /// Fixes the model for the next step.
+    #[inline(always)]
+    fn aim(&mut self) {
+        self.curvature = T::of(self.weight * self.stiffness / self.diagonal);
+    }
+
     /// The model of the rows in register `at` that a step minimises.
     #[inline(always)]
-    pub fn term<S: Simd>(&self, simd: S, at: usize) -> Term<T, S> {
+    fn term<S: Simd>(&self, simd: S, at: usize) -> Term<T, S> {
         let (value, gap) = (Lanes::load(simd, &self.entries, at), Lanes::load(simd, &self.gap, at));
-        let curvature = Lanes::load(simd, &self.variances, at)
-            * gap.constant(self.weight * self.stiffness / self.diagonal);
+        let curvature = Lanes::load(simd, &self.variances, at) * self.curvature.splat(simd);
         let pull = curvature * value - gap * gap.constant(self.weight);
         Term { value, pull, curvature, threshold: Lanes::load(simd, &self.thresholds, at) }
     }
 
     #[inline(always)]
-    pub fn propose<S: Simd>(&mut self, at: usize, entries: Lanes<T, S>) {
+    fn propose<S: Simd>(&mut self, at: usize, entries: Lanes<T, S>) {
         entries.store(&mut self.proposal, at);
     }
 
     /// Works out what the proposal would do.
     #[inline(always)]
-    pub fn respond<S: Simd>(&mut self, simd: S) -> Response {
+    fn respond<S: Simd>(&mut self, simd: S) -> Response {
         let zero = T::zero().splat(simd);
         kernels::scale_into(simd, &mut self.step, T::of(-1.0 / self.diagonal), &self.proposal);
         kernels::add_scaled(simd, &mut self.step, -T::one(), &self.beta);
@@ -183,7 +181,7 @@ impl<T: Real> Regression<T> {
 
     /// Takes the proposal, and returns the most that a row is then from optimal.
     #[inline(always)]
-    pub fn accept<S: Simd>(&mut self, simd: S) -> f64 {
+    fn accept<S: Simd>(&mut self, simd: S) -> f64 {
         std::mem::swap(&mut self.entries, &mut self.proposal);
         let (mut unrest, stiffness) = (T::zero().splat(simd), T::of(self.stiffness).splat(simd));
         for at in 0..self.step.len() / Lanes::<T, S>::COUNT {
@@ -201,89 +199,9 @@ impl<T: Real> Regression<T> {
         T::largest(unrest).wide()
     }
 
-    /// Goes on from an accepted step to the best point in the plane of that step and the last
-    /// move, unless it is the `first`. While a lasso's signs hold, this is conjugate gradients.
-    ///
-    /// A change of sign can raise the objective, at most by `credit`. Returns what it gained.
-    #[inline(always)]
-    pub fn go_on<S: Simd>(&mut self, simd: S, response: Response, first: bool, credit: f64) -> f64 {
-        let (zero, [moved, moved_image]) = (T::zero().splat(simd), &mut self.momentum);
-        if first {
-            return self.go_on_from_step();
-        }
-        let rows = [
-            &self.beta,
-            &self.gap,
-            &self.settled,
-            &self.step,
-            &self.image,
-            &*moved,
-            &*moved_image,
-            &self.thresholds,
-        ];
-        let mut sums = [zero; 4];
-        kernels::each(
-            simd,
-            rows,
-            #[inline(always)]
-            |[beta, gap, settled, step, _, moved, moved_image, _]| {
-                let slope = beta.abs().if_above(zero, settled - gap, zero);
-                let terms = [step * moved_image, moved * moved_image, slope * step, slope * moved];
-                for k in 0..4 {
-                    sums[k] = sums[k] + terms[k];
-                }
-            },
-        );
-        let (across, own) = (T::sum(sums[0]).wide(), T::sum(sums[1]).wide() * 1.0001);
-        let (slope, slope_moved) = (T::sum(sums[2]).wide(), T::sum(sums[3]).wide());
-        let determinant = response.met * own - across * across;
-        let x = zero.constant((across * slope_moved - own * slope) / determinant);
-        let y = zero.constant((across * slope - response.met * slope_moved) / determinant);
-
-        let (mut rise, half, per_weight) =
-            (zero, zero.constant(0.5), zero.constant(1.0 / self.weight));
-        kernels::each(
-            simd,
-            rows,
-            #[inline(always)]
-            |[beta, gap, settled, step, image, moved, moved_image, threshold]| {
-                let (more, more_image) = (x * step + y * moved, x * image + y * moved_image);
-                let kink = threshold * per_weight * (beta + more).abs() - settled * (beta + more);
-                rise = rise
-                    + more * (settled - gap + half * more_image)
-                    + (beta * (beta + more)).if_above(zero, zero, kink);
-            },
-        );
-        let gain = -T::sum(rise).wide() * self.weight * self.diagonal;
-        if !(determinant > 0.0 && gain + credit >= 0.0) {
-            return self.go_on_from_step();
-        }
-        for (more, step, (total, sign)) in [
-            (moved, &self.step, (&mut self.beta, T::one())),
-            (moved_image, &self.image, (&mut self.gap, -T::one())),
-        ] {
-            let sign = sign.splat(simd);
-            for at in 0..step.len() / Lanes::<T, S>::COUNT {
-                let step = Lanes::load(simd, step, at);
-                let further = x * step + y * Lanes::load(simd, more, at);
-                (step + further).store(more, at);
-                sign.mul_add(further, Lanes::load(simd, total, at)).store(total, at);
-            }
-        }
-        kernels::scale_into(simd, &mut self.entries, T::of(-self.diagonal), &self.beta);
-        gain
-    }
-
-    /// Makes the accepted step the whole of the last move.
-    pub fn go_on_from_step(&mut self) -> f64 {
-        self.momentum[0].clone_from(&self.step);
-        self.momentum[1].clone_from(&self.image);
-        0.0
-    }
-
     /// Multiplies `entries` and `diagonal` alike, which leaves the regression as it is.
     #[inline(always)]
-    pub fn rescale<S: Simd>(&mut self, simd: S, factor: f64) {
+    fn rescale<S: Simd>(&mut self, simd: S, factor: f64) {
         self.diagonal *= factor;
         kernels::scale_into(simd, &mut self.proposal, T::of(factor), &self.entries);
         std::mem::swap(&mut self.entries, &mut self.proposal);
@@ -291,7 +209,7 @@ impl<T: Real> Regression<T> {
 
     /// Changes `diagonal` alone, and returns the most that this moves a gap.
     #[inline(always)]
-    pub fn set_diagonal<S: Simd>(&mut self, simd: S, diagonal: f64) -> f64 {
+    fn set_diagonal<S: Simd>(&mut self, simd: S, diagonal: f64) -> f64 {
         let growth = T::of(self.diagonal / diagonal - 1.0);
         let moved = growth.abs() * kernels::distance(simd, &self.gap, T::one(), &self.target);
         kernels::extrapolate(simd, &mut self.gap, growth, &self.target);
@@ -302,7 +220,7 @@ impl<T: Real> Regression<T> {
 
     /// `βᵀ gram β` and `βᵀ gap`.
     #[inline(always)]
-    pub fn products<S: Simd>(&self, simd: S) -> (f64, f64) {
+    fn products<S: Simd>(&self, simd: S) -> (f64, f64) {
         let along_gap = kernels::dot(simd, &self.beta, &self.gap).wide();
         (kernels::dot(simd, &self.beta, &self.target).wide() - along_gap, along_gap)
     }

@@ -11,7 +11,7 @@ use std::ops::Range;
 use pulp::Simd;
 
 use self::blocks::Block;
-use super::regression::Regression;
+use super::Regression;
 use crate::solve::column::Column;
 use crate::solve::kernels::{self};
 use crate::solve::lanes::{Real, enable};
