@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Parser;
-use omeganet::assemble::DataSettings;
+use omeganet::Silent;
 use omeganet::result::Lambdas;
-use omeganet::{Settings, Silent};
-use omeganet_io::read::{self, Sources};
+use omeganet_cli::Problem;
+use omeganet_io::read;
 use omeganet_io::store::{self, Provenance};
 
 /// The same as the command's.
@@ -18,11 +18,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[derive(Parser)]
 struct Arguments {
     #[command(flatten)]
-    sources: Sources,
-    #[command(flatten)]
-    data: DataSettings,
-    #[command(flatten)]
-    settings: Settings,
+    problem: Problem,
     /// A path: each step's lambda, then its joint, adjusted and regulator lambdas
     #[arg(long, value_delimiter = ',')]
     path: Vec<f64>,
@@ -35,7 +31,8 @@ struct Arguments {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { sources, data, settings, path, calls, out } = Arguments::parse();
+    let Arguments { problem, path, calls, out } = Arguments::parse();
+    let Problem { sources, data, settings } = problem;
     let (steps, rest) = path.as_chunks::<4>();
     anyhow::ensure!(rest.is_empty(), "--path takes four numbers for each step");
     let path: Vec<Lambdas> = steps.iter().map(|&step| step.into()).collect();
@@ -44,7 +41,7 @@ fn main() -> anyhow::Result<()> {
     let dataset = omeganet::with_threads(&settings, || Ok(read::load(&sources, &data)))??.dataset;
     println!("read {}", start.elapsed().as_secs_f64());
 
-    let (mut best, mut fits) = (f64::INFINITY, Vec::new());
+    let (mut best, mut fits, mut fit_seconds) = (f64::INFINITY, Vec::new(), Vec::new());
     for _ in 0..calls {
         fits.clear();
         let start = Instant::now();
@@ -54,8 +51,12 @@ fn main() -> anyhow::Result<()> {
             omeganet::fit_path(&dataset, &settings, &path, &Silent)?
         };
         best = best.min(start.elapsed().as_secs_f64());
+        fit_seconds.extend(fits.last().map(|fit| fit.seconds.fit));
     }
     println!("call {best}");
+    if let Some(best) = fit_seconds.into_iter().reduce(f64::min) {
+        println!("fit {best}");
+    }
 
     if let Some(out) = out {
         for (step, fit) in fits.iter().enumerate() {

@@ -3,6 +3,7 @@
 mod commands;
 mod exit;
 mod figures;
+mod problem;
 mod terminal;
 
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use clap::Parser;
 
 use crate::commands::Command;
 use crate::exit::Exit;
+pub use crate::problem::Problem;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use omeganet::assemble::DataSettings;
-use omeganet::{Fit, Monitor, Settings, Threads};
-use omeganet_io::read::{self, Loaded, Sources};
+use omeganet::{Fit, Monitor, Threads};
+use omeganet_io::read::{self, Loaded};
 use omeganet_io::shards::{Job, Shard};
 use omeganet_io::store::{self, Provenance};
 use omeganet_io::views::View;
 
+use crate::Problem;
 use crate::exit::Exit;
 use crate::figures::Figures;
 use crate::terminal::{self, Terminal};
@@ -31,11 +31,7 @@ Exit status: 0 converged, 2 bad input or usage, 3 not converged, 130 interrupted
 #[command(after_help = EXAMPLES, arg_required_else_help = true, allow_negative_numbers = true)]
 pub struct Arguments {
     #[command(flatten)]
-    sources: Sources,
-    #[command(flatten)]
-    data: DataSettings,
-    #[command(flatten)]
-    settings: Settings,
+    problem: Problem,
     /// Do the Ith of N shares of the resamples, for `omeganet merge`
     #[arg(long, help_heading = "Running", value_name = "I/N")]
     shard: Option<Shard>,
@@ -60,11 +56,12 @@ pub struct Output {
 }
 
 pub fn run(arguments: &Arguments, typed: &str) -> anyhow::Result<Exit> {
-    Threads::new(&arguments.settings)?.install(|| fit_and_save(arguments, typed))
+    Threads::new(&arguments.problem.settings)?.install(|| fit_and_save(arguments, typed))
 }
 
 fn fit_and_save(arguments: &Arguments, typed: &str) -> anyhow::Result<Exit> {
-    let &Arguments { ref sources, ref data, ref settings, shard, ref output } = arguments;
+    let &Arguments { ref problem, shard, ref output } = arguments;
+    let Problem { sources, data, settings } = problem;
     let (terminal, folder, views) = (Terminal::new(output.quiet), &output.out, &output.views());
     shard.map_or(Ok(()), |shard| shard.check(settings))?;
     store::check(folder, settings, views)?;

@@ -1,10 +1,9 @@
 //! `omeganet inspect`.
 
-use omeganet::assemble::DataSettings;
-use omeganet::{Monitor, Settings, Threads};
-use omeganet_io::read::{self, Sources};
-use omeganet_io::{store, tables};
+use omeganet::{Monitor, Threads};
+use omeganet_io::{read, store, tables};
 
+use crate::Problem;
 use crate::exit::Exit;
 use crate::terminal::Terminal;
 
@@ -20,24 +19,21 @@ pub struct Arguments {
     #[arg(long)]
     cells: bool,
     #[command(flatten)]
-    sources: Sources,
-    #[command(flatten)]
-    data: DataSettings,
-    #[command(flatten)]
-    settings: Settings,
+    problem: Problem,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
-    Threads::new(&arguments.settings)?.install(|| {
+    let Problem { sources, data, settings } = &arguments.problem;
+    Threads::new(settings)?.install(|| {
         let terminal = Terminal::new(false);
         terminal.progress("Reading", 0, None);
-        let dataset = read::load(&arguments.sources, &arguments.data)?.dataset;
+        let dataset = read::load(sources, data)?.dataset;
         if arguments.cells {
             let mut text = Vec::new();
             store::write_table(&tables::cells(&dataset), &mut text)?;
             terminal.conclude(&String::from_utf8(text)?);
         } else {
-            terminal.conclude(&omeganet_io::inspection(&dataset, &arguments.settings));
+            terminal.conclude(&omeganet_io::inspection(&dataset, settings));
         }
         Ok(Exit::Done)
     })

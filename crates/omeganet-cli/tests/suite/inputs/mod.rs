@@ -15,21 +15,11 @@ use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use omeganet::assemble::DataSettings;
 use omeganet::data::Cell;
 use omeganet::{Dataset, Fit, Settings};
-use omeganet_io::read::{self, Sources};
+use omeganet_cli::Problem;
+use omeganet_io::read;
 use tempfile::TempDir;
-
-#[derive(Parser)]
-struct Arguments {
-    #[command(flatten)]
-    sources: Sources,
-    #[command(flatten)]
-    data: DataSettings,
-    #[command(flatten)]
-    settings: Settings,
-}
 
 fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
@@ -67,8 +57,8 @@ impl Folder {
         line.split_whitespace().map(resolve).collect()
     }
 
-    fn arguments(&self, line: &str) -> Arguments {
-        Arguments::try_parse_from([String::new()].into_iter().chain(self.words(line))).unwrap()
+    fn arguments(&self, line: &str) -> Problem {
+        Problem::try_parse_from([String::new()].into_iter().chain(self.words(line))).unwrap()
     }
 
     fn try_load(&self, line: &str) -> omeganet::Result<Dataset> {
