@@ -1,12 +1,12 @@
 //! A methods paragraph for a manuscript, from the settings that were used.
 
 use omeganet::Fit;
-use omeganet::data::name_some;
+use omeganet::data::{Units, name_some};
 use omeganet::result::Status;
 use omeganet::settings::{Criterion, GroupWeights, Joint, Margins, Shape};
 use serde_json::Value;
 
-use super::{FALSE_DISCOVERY_RATE, account, counted, is_assisted, short};
+use super::{FALSE_DISCOVERY_RATE, account, counted, is_assisted, short, thousands};
 use crate::store::Provenance;
 
 /// How a work is cited in the text, and in the list of references.
@@ -34,7 +34,7 @@ const ASSISTED: Source = (
 );
 const CONDITIONAL: Source = (
     "Yuan and Zhang 2014",
-    "Yuan XT, Zhang T (2014). Partial Gaussian graphical model estimation. IEEE Transactions on Information Theory.",
+    "Yuan XT, Zhang T (2014). Partial Gaussian graphical model estimation. IEEE Transactions on Information Theory 60, 1673–1687.",
 );
 const PROPAGATION: Source = (
     "Cunningham et al. 2011",
@@ -60,6 +60,10 @@ const STARS: Source = (
     "Liu et al. 2010",
     "Liu H, Roeder K, Wasserman L (2010). Stability approach to regularization selection (StARS) for high dimensional graphical models. Advances in Neural Information Processing Systems 23.",
 );
+const FALSE_DISCOVERIES: Source = (
+    "Benjamini and Hochberg 1995",
+    "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach to multiple testing. Journal of the Royal Statistical Society B 57, 289–300.",
+);
 const LEIDEN: Source = (
     "Traag et al. 2019",
     "Traag VA, Waltman L, van Eck NJ (2019). From Louvain to Leiden: guaranteeing well-connected communities. Scientific Reports 9, 5233.",
@@ -76,7 +80,7 @@ impl Methods {
     pub fn of(fit: &Fit, provenance: &Provenance) -> Self {
         let mut methods = Self::default();
         methods.model(fit, &provenance.version);
-        methods.assembly(&provenance.data_settings);
+        methods.assembly(&provenance.data_settings, fit.scale.units);
         methods.data(fit);
         methods.tuning(fit);
         methods.evidence(fit);
@@ -138,13 +142,21 @@ impl Methods {
         }
     }
 
-    fn assembly(&mut self, settings: &Value) {
+    fn assembly(&mut self, settings: &Value, units: Units) {
         let list = |key: &str| {
             let items = settings[key].as_array().into_iter().flatten();
             Some(name_some(items.filter_map(Value::as_str))).filter(|list| !list.is_empty())
         };
         if let Some(conditions) = list("where") {
-            self.say(&format!("Samples were kept if {conditions}"), &[]);
+            self.say(&format!("Samples were selected by {conditions}"), &[]);
+        }
+        match units {
+            Units::AsGiven => {}
+            Units::Log => self.say("Expression was transformed to log2(value + 1)", &[]),
+            Units::LogCountsPer(depth) => {
+                let per = if depth == 1e6 { "million".into() } else { thousands(depth as usize) };
+                self.say(&format!("Counts were normalised by library size and transformed to log2(counts per {per} + 1)"), &[]);
+            }
         }
         if let Some(genes) = list("reference_genes") {
             self.say(&format!("Values were normalised to {genes}"), &[]);
@@ -205,7 +217,7 @@ impl Methods {
         if let Some(selection) = &fit.selection {
             let (how, sources): (String, &[Source]) = match selection.criterion {
                 Some(Criterion::Ebic) => {
-                    ("by the extended BIC of the refitted graph".into(), &[EBIC])
+                    ("by a modified extended BIC of the refitted graph".into(), &[EBIC])
                 }
                 Some(Criterion::Bic) => ("by the BIC of the refitted graph".into(), &[]),
                 Some(Criterion::Aic) => ("by the AIC of the refitted graph".into(), &[]),
@@ -243,12 +255,20 @@ impl Methods {
             } else {
                 " and their differences between groups"
             };
+            self.say(
+                &format!("Partial correlations{also} were tested by unpenalised two-sided likelihood-ratio tests, each pair given all other genes or, with few samples for each gene, given its neighbours from forward selection"),
+                &[],
+            );
+            if fit.model.incomplete {
+                self.say(
+                    "For unobserved values the tests used expected correlations, with fewer degrees of freedom and a score test for pairs that were not neighbours",
+                    &[],
+                );
+            }
             let rate = 100.0 * FALSE_DISCOVERY_RATE;
             self.say(
-                &format!(
-                    "Partial correlations{also} were tested at a false discovery rate of {rate:.0}%"
-                ),
-                &[],
+                &format!("Pairs were called at a false discovery rate of {rate:.0}%"),
+                &[FALSE_DISCOVERIES],
             );
         }
         if fit.networks.iter().any(|network| !network.edges.is_empty()) {

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use omeganet::data::Units;
 use omeganet::result::{Difference, Edge, EdgeTest, Imputed, Link, Node, Status};
 use omeganet::{Fit, Monitor, Silent};
 use omeganet_io::store::{self, Draft, Error, Provenance};
@@ -304,4 +305,19 @@ fn a_fit_that_has_not_converged_is_marked_wherever_it_is_read() {
     for text in [omeganet_io::summary(&fit), text("report.html"), text("network.svg")] {
         assert!(text.contains("NOT CONVERGED") && !text.contains("Converged"));
     }
+}
+
+#[test]
+fn the_methods_name_the_transform_and_the_test() {
+    let report = |units| {
+        let (mut fit, mut page) = (full_fit(), Vec::new());
+        fit.scale.units = units;
+        Views::new(&fit, &Provenance::default()).write(View::Report, &mut page).unwrap();
+        String::from_utf8(page).unwrap()
+    };
+    assert!(report(Units::LogCountsPer(1e6)).contains("log2(counts per million + 1)"));
+    assert!(report(Units::LogCountsPer(2500.0)).contains("log2(counts per 2,500 + 1)"));
+    assert!(report(Units::Log).contains("log2(value + 1)"));
+    let plain = report(Units::AsGiven);
+    assert!(!plain.contains("log2(") && plain.contains("(Benjamini and Hochberg 1995)"));
 }
