@@ -9,3 +9,8 @@ pub mod views;
 mod words;
 
 pub use words::{inspection, summary};
+
+/// A checksum as text.
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -93,11 +93,7 @@ fn open<T: Send>(
     let bytes = file::load(path)?;
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
     let (parsed, digest) = rayon::join(|| parse(&name, &bytes, part), || Sha256::digest(&bytes));
-    files.push(InputFile {
-        role: role.into(),
-        name,
-        sha256: digest.iter().map(|byte| format!("{byte:02x}")).collect(),
-    });
+    files.push(InputFile { role: role.into(), name, sha256: crate::hex(&digest) });
     parsed
 }
 

@@ -54,7 +54,7 @@ impl<W> Checksummed<W> {
     }
 
     pub fn checksum(self) -> String {
-        self.hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        crate::hex(&self.hasher.finalize())
     }
 }
 
