@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use omeganet::Monitor;
-use omeganet::data::{Level, name_some};
+use omeganet::data::{Level, Note, name_some};
 use omeganet::result::Status;
 use omeganet_io::store::{self, Saved};
 use omeganet_io::tables;
@@ -19,7 +19,6 @@ const VIEWS: [View; 5] = [View::Report, View::Svg, View::Png, View::Pdf, View::G
 /// What a package makes its fit object of. Every other job takes `state` as its argument `fit`.
 pub(super) fn describe(saved: &Saved, language: Language) -> Result<Reply> {
     let fit = &saved.fit;
-    let warnings = fit.notes.iter().filter(|note| note.level == Level::Warning);
     let table = |name| (name, tables::table(fit, name).map_or(Reply::Null, Reply::from));
     let lambdas = super::LAMBDAS.into_iter().zip(<[f64; 4]>::from(fit.lambdas).map(Reply::Number));
     Ok(Reply::record([
@@ -30,9 +29,14 @@ pub(super) fn describe(saved: &Saved, language: Language) -> Result<Reply> {
         ("genes", Reply::Texts(fit.genes.clone())),
         ("groups", Reply::Texts(fit.groups.clone())),
         ("regulators", Reply::Texts(fit.regulators.clone())),
-        ("warnings", Reply::Texts(warnings.map(|note| language.reword(&note.text)).collect())),
+        ("warnings", warnings(&fit.notes, language)),
         ("state", pack(saved)?),
     ]))
+}
+
+pub(super) fn warnings(notes: &[Note], language: Language) -> Reply {
+    let warnings = notes.iter().filter(|note| note.level == Level::Warning);
+    Reply::Texts(warnings.map(|note| language.reword(&note.text)).collect())
 }
 
 pub(super) fn restore(mut arguments: Arguments) -> Result<Reply> {

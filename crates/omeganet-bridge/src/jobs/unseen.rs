@@ -6,20 +6,23 @@ use omeganet_io::store::Saved;
 use omeganet_io::tables;
 use serde::Deserialize;
 
+use super::results::warnings;
 use crate::arguments::Arguments;
 use crate::data::Request;
-use crate::{Failure, Reply, Result, Value};
+use crate::{Failure, Language, Reply, Result, Value};
 
 pub(super) fn log_likelihood(arguments: Arguments) -> Result<Reply> {
+    let language = arguments.language;
     let (fit, samples) = read(arguments, Wanted::Expression)?;
     let found = predict::log_likelihood(&fit, &samples)?;
-    with_notes(tables::likelihood(&fit, &samples, &found).into(), &samples)
+    with_notes(tables::likelihood(&fit, &samples, &found).into(), &samples, language)
 }
 
 pub(super) fn predict(arguments: Arguments) -> Result<Reply> {
+    let language = arguments.language;
     let (fit, samples) = read(arguments, Wanted::Predictors)?;
     let predicted = predict::expression(&fit, &samples)?;
-    with_notes(Reply::matrix(&samples.samples, &fit.genes, predicted.as_ref()), &samples)
+    with_notes(Reply::matrix(&samples.samples, &fit.genes, predicted.as_ref()), &samples, language)
 }
 
 /// The fit, and the new samples as its own were read.
@@ -41,8 +44,6 @@ fn read(mut arguments: Arguments, wanted: Wanted) -> Result<(Fit, Dataset)> {
 }
 
 /// Samples that were left out must not go unnoticed.
-fn with_notes(value: Reply, samples: &Dataset) -> Result<Reply> {
-    let warnings = samples.notes.iter().filter(|note| note.level == omeganet::data::Level::Warning);
-    let warnings = Reply::Texts(warnings.map(|note| note.text.clone()).collect());
-    Ok(Reply::record([("value", value), ("warnings", warnings)]))
+fn with_notes(value: Reply, samples: &Dataset, language: Language) -> Result<Reply> {
+    Ok(Reply::record([("value", value), ("warnings", warnings(&samples.notes, language))]))
 }
