@@ -15,6 +15,9 @@ from numpy.typing import NDArray
 from omeganet import _native
 from omeganet.errors import DataError, SettingsError
 
+# The arguments that may be an AnnData, or the path of one.
+_MATRICES = ("data", "regulators")
+
 
 @dataclass
 class Frame:
@@ -43,19 +46,26 @@ def plain_arguments(arguments: Mapping[str, Any]) -> dict[str, Any]:
     elif layer is not None:
         raise SettingsError("layer chooses a matrix of an AnnData; leave it out")
     # A vector here holds one covariate's values, where a list would hold names.
-    if isinstance(given.get("covariates"), pd.Series):
-        given["covariates"] = given["covariates"].to_frame()
-    elif isinstance(values := given.get("covariates"), np.ndarray) and values.dtype.kind in "fiub":
+    values = given.get("covariates")
+    if isinstance(values, pd.Series):
+        given["covariates"] = values.to_frame()
+    elif isinstance(values, np.ndarray) and values.dtype.kind in "fiub":
         given["covariates"] = values.reshape(len(values), -1)
     return {name: _plain(name, value) for name, value in given.items()}
 
 
 def _plain(name: str, value: Any) -> Any:
+    # The usual cases first, since the checks below would show in the time of a small fit.
+    kind = type(value)
+    if kind in (float, int, bool, bytes) or (kind is str and name not in _MATRICES):
+        return value
+    if kind is np.ndarray and value.ndim == 2:
+        return _of_array(value)
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
-    annotated, file = _annotated(value) if name in ("data", "regulators") else (None, None)
+    annotated, file = _annotated(value) if name in _MATRICES else (None, None)
     if annotated is not None:
         return replace(_of_anndata(annotated, None), file=file)
     if isinstance(value, bool | int | float | str | bytes | Frame):

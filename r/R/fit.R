@@ -40,15 +40,25 @@ record <- function(fit) {
 
 # The state holds the whole fit as bytes, so the object survives `saveRDS` and forked workers.
 as_fit <- function(reply) {
-  facts <- reply[!names(reply) %in% c("tables", "state")]
-  structure(c(reply$tables, facts), state = reply$state, class = "omeganet_fit")
+  parts <- names(reply)
+  fit <- c(reply$tables, reply[parts != "tables" & parts != "state"])
+  attr(fit, "state") <- reply$state
+  class(fit) <- "omeganet_fit"
+  fit
 }
 
 checked <- function(replies) {
-  fits <- lapply(replies, as_fit)
-  warn(unlist(lapply(fits, `[[`, "warnings")))
-  if (!all(vapply(fits, `[[`, TRUE, "converged"))) {
+  warnings <- NULL
+  converged <- TRUE
+  for (reply in replies) {
+    warnings <- c(warnings, reply$warnings)
+    converged <- converged && reply$converged
+  }
+  if (length(warnings) > 0) {
+    warn(warnings)
+  }
+  if (!converged) {
     warn("The fit has not converged: its networks are not certified.", "omeganet_not_converged")
   }
-  fits
+  lapply(replies, as_fit)
 }

@@ -78,18 +78,21 @@ frame_of <- function(data) {
     run("check_size", list(rows = nrow(data), columns = ncol(data)))
     data <- as.matrix(data)
   }
-  rows <- if (is.data.frame(data)) attr(data, "row.names") else rownames(data)
+  size <- dim(data)
+  sides <- if (is.matrix(data)) dimnames(data) else list(attr(data, "row.names"), names(data))
   labels <- function(names, count) {
     enc2utf8(as.character(if (is.null(names)) seq_len(count) else names))
   }
   frame <- list(
-    rows = labels(rows, nrow(data)),
-    numbered_rows = !is.character(rows),
-    columns = labels(colnames(data), ncol(data)),
-    numbered_columns = is.null(colnames(data)),
+    rows = labels(sides[[1]], size[1]),
+    numbered_rows = !is.character(sides[[1]]),
+    columns = labels(sides[[2]], size[2]),
+    numbered_columns = is.null(sides[[2]]),
     genes_in_rows = FALSE
   )
-  structure(c(frame, contents_of(data)), class = "omeganet_frame")
+  frame <- c(frame, contents_of(data))
+  class(frame) <- "omeganet_frame"
+  frame
 }
 
 # The numbers, column after column, and the columns that hold something else.

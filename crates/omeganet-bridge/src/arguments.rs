@@ -100,17 +100,28 @@ impl Arguments {
 
     /// `defaults` with each field that has an argument of its name replaced.
     pub fn over<T: Serialize + DeserializeOwned>(&mut self, defaults: T) -> Result<T> {
-        let (mut object, mut settings) = (json!(defaults), defaults);
-        for name in fields(&object) {
-            let value = self.take(&name);
-            if !matches!(value, Value::Null) {
-                settings = self.read(&name, &value, |json| {
-                    object[&name] = json;
-                    T::deserialize(&object)
-                })?;
-            }
+        let mut object = json!(defaults);
+        let given: Vec<(Value, String)> = (fields(&object).into_iter())
+            .map(|name| (self.take(&name), name))
+            .filter(|(value, _)| !matches!(value, Value::Null))
+            .collect();
+        if given.is_empty() {
+            return Ok(defaults);
         }
-        Ok(settings)
+        let set = |(value, name): &(Value, String)| value.json().map(|json| object[name] = json);
+        if given.iter().try_for_each(set).is_some()
+            && let Ok(settings) = T::deserialize(&object)
+        {
+            return Ok(settings);
+        }
+        // One by one, to find the argument that needs another reading or is wrong.
+        let mut object = json!(defaults);
+        given.iter().try_fold(defaults, |_, (value, name)| {
+            self.read(name, value, |json| {
+                object[name] = json;
+                T::deserialize(&object)
+            })
+        })
     }
 
     /// Refuses the arguments that the job has not asked for.
