@@ -47,6 +47,14 @@ def grouped(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 
 @pytest.fixture(scope="session")
+def tested(grouped: Path) -> Path:
+    """The same groups, with tests of their differences."""
+    lambdas = "--lambda 0.2 --lambda-joint 0.05"
+    omeganet(grouped.parent, f"fit expression.tsv --group-by group {lambdas} --test -o tested")
+    return grouped.parent / "tested"
+
+
+@pytest.fixture(scope="session")
 def assisted(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """Regulators that are named after genes, as copy numbers are."""
     folder = tmp_path_factory.mktemp("assisted")

@@ -139,6 +139,20 @@ def test_views_of_an_assisted_fit(report: Open, assisted: Path) -> None:
     expect(page.locator("#caption")).to_contain_text(f" {links} links")
 
 
+def test_the_differences_are_those_that_passed_the_test(report: Open, tested: Path) -> None:
+    page = report(tested)
+    called = [row for row in table(tested / "differences.tsv") if float(row["q_value"]) <= 0.05]
+    press(page, "Differences")
+    expect(page.locator("#caption")).to_contain_text(f" {len(called)} difference")
+    expect(page.locator("#key")).to_contain_text(f"Higher in {called[0]['group_a']}")
+
+    largest = max(called, key=lambda row: abs(float(row["difference"])))
+    page.get_by_label("Find a gene").fill(largest["gene_a"])
+    first = page.locator("#gene li").first
+    expect(first.get_by_role("button")).to_have_text(largest["gene_b"])
+    expect(first).to_contain_text(f"{float(largest['difference']):+.3f}".replace("-", "−"))
+
+
 def test_an_empty_network_says_why(report: Open, empty: Path) -> None:
     expect(report(empty).locator("#nothing")).to_contain_text("At lambda 0.9", use_inner_text=True)
 
