@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::GeneList;
 use super::grid::Grid;
 use super::names::is_date;
-use crate::data::{Cell, Note, counted, name_some};
+use crate::data::{Cell, Note, counted, mean_and_variance, name_some};
 use crate::{Error, Result};
 
 /// Looks genes up by their exact name, else by a spelling or an alias that only one of them has.
@@ -43,18 +43,10 @@ impl<'a> GeneIndex<'a> {
     }
 }
 
-/// The mean and variance of the values and limits that are known.
-fn moments(values: &[f64]) -> (f64, f64) {
-    let known = || values.iter().filter(|value| !value.is_nan());
-    let n = known().count().max(1) as f64;
-    let mean = known().sum::<f64>() / n;
-    (mean, known().map(|value| (value - mean).powi(2)).sum::<f64>() / n)
-}
-
 /// Leaves out rows without a name, and all but the most expressed of the rows that share one.
 pub(super) fn make_unique(grid: &mut Grid, notes: &mut Vec<Note>) {
     let level = |gene: usize| {
-        let (mean, variance) = moments(grid.gene(gene));
+        let (mean, variance) = mean_and_variance(grid.gene(gene).iter().copied());
         (
             grid.gene(gene).iter().any(|value| !value.is_nan()),
             if grid.is_ct { -mean } else { mean },
@@ -206,8 +198,10 @@ pub(super) fn keep_most_variable(
     } else if wanted >= p {
         return Ok(());
     }
-    let variances: Vec<f64> =
-        (0..p).into_par_iter().map(|gene| moments(grid.gene(gene)).1).collect();
+    let variances: Vec<f64> = (0..p)
+        .into_par_iter()
+        .map(|gene| mean_and_variance(grid.gene(gene).iter().copied()).1)
+        .collect();
     // Standardised genes differ only by rounding, which would pick them at random.
     let mut order: Vec<usize> = (0..p).collect();
     order.sort_by(|&a, &b| {

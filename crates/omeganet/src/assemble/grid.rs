@@ -136,7 +136,7 @@ impl Grid {
 
 /// The state of each of these numbers, where NaN is a gap.
 pub(super) fn states(values: &[f64]) -> Vec<Cell> {
-    values.par_iter().map(|v| if v.is_nan() { Cell::Missing } else { Cell::Observed }).collect()
+    values.par_iter().map(Cell::of).collect()
 }
 
 /// Keeps the items that `keep` marks, starting it again when it runs out.

@@ -19,6 +19,11 @@ pub enum Cell {
 }
 
 impl Cell {
+    /// The state of a plain number, where NaN is a gap.
+    pub(crate) fn of(value: &f64) -> Self {
+        if value.is_nan() { Self::Missing } else { Self::Observed }
+    }
+
     /// 1 above a limit, −1 below one, and 0 without one.
     pub fn side(self) -> f64 {
         match self {
@@ -91,9 +96,8 @@ pub struct Dataset {
 impl Dataset {
     /// One group of samples × genes, in which NaN marks a missing cell.
     pub fn new(samples: Vec<String>, genes: Vec<String>, values: Mat<f64>) -> Self {
-        let state = |value: &f64| if value.is_nan() { Cell::Missing } else { Cell::Observed };
         Self {
-            cells: (0..values.ncols()).flat_map(|j| values.col_as_slice(j)).map(state).collect(),
+            cells: (0..values.ncols()).flat_map(|j| values.col_as_slice(j)).map(Cell::of).collect(),
             groups: vec!["all".into()],
             group_of: vec![0; samples.len()],
             samples,

@@ -3,6 +3,7 @@
 use faer::{Mat, MatMut};
 use rayon::prelude::*;
 
+use crate::data::mean_and_variance;
 use crate::linalg::{Cholesky, gram, product};
 use crate::vector::dot;
 
@@ -18,10 +19,8 @@ pub(super) fn fill(mut values: MatMut<'_, f64>) {
         return;
     }
     let margin = |column: faer::ColRef<'_, f64>| {
-        let known = || column.iter().filter(|v| !v.is_nan());
-        let count = known().count() as f64;
-        let mean = known().sum::<f64>() / count;
-        (mean, (known().map(|v| (v - mean).powi(2)).sum::<f64>() / count).sqrt())
+        let (mean, variance) = mean_and_variance((0..n).map(|i| column[i]));
+        (mean, variance.sqrt())
     };
     let margins: Vec<(f64, f64)> = values.as_ref().col_iter().map(margin).collect();
     // Regulators × samples.

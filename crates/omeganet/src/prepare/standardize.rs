@@ -82,9 +82,8 @@ fn fit_regulators(
 ) -> Vec<Result<Margin, Unusable>> {
     let score = |(regulator, column): (usize, &mut [f64])| {
         gather(column, source.col_as_slice(regulator), rows);
-        let state = |v: &f64| if v.is_nan() { Cell::Missing } else { Cell::Observed };
         let gapped = column.iter().any(|v| v.is_nan());
-        let cells: Vec<Cell> = column.iter().filter(|_| gapped).map(state).collect();
+        let cells: Vec<Cell> = column.iter().filter(|_| gapped).map(Cell::of).collect();
         fitter.check(column, &cells).inspect_err(|_| column.fill(0.0))?;
         Ok(fitter.ranker.as_ref().map(|ranker| ranker.score(column, &cells)))
     };

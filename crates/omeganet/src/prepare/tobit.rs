@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use super::Design;
-use crate::data::Cell;
+use crate::data::{Cell, mean_and_variance};
 use crate::linalg::Cholesky;
 use crate::moments::normal::{TRUNCATED, log_tail};
 use crate::vector::{add_scaled, dot};
@@ -16,9 +16,8 @@ const MAX_STEPS: usize = 100;
 /// `None` if the covariates fit the detected values exactly.
 pub(super) fn fit(values: &[f64], cells: &[Cell], design: &Design) -> Option<(Vec<f64>, f64)> {
     let known = || (0..values.len()).filter(|&i| cells[i] != Cell::Missing);
-    let count = known().count() as f64;
-    let centre = known().map(|i| values[i]).sum::<f64>() / count;
-    let unit = (known().map(|i| (values[i] - centre).powi(2)).sum::<f64>() / count).sqrt();
+    let (centre, variance) = mean_and_variance(known().map(|i| values[i]));
+    let unit = variance.sqrt();
     let terms = design.terms();
     let mut likelihood = Likelihood { width: terms + 1, rows: Vec::new(), sides: Vec::new() };
     for i in known() {
