@@ -1,6 +1,6 @@
 //! What regulators explain in an assisted fit, and the two checks of Yi et al. on its hierarchy.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::data::{Note, name_some};
 use crate::result::{Link, Network};
@@ -15,6 +15,8 @@ const TINY_SHARE: f64 = 1.0 / 3.0;
 const STRONG_EFFECT: f64 = 0.25;
 /// Regulators count as independent below this correlation.
 const INDEPENDENT: f64 = 0.3;
+/// From this correlation on they are nearly one, as the copy numbers on one amplicon are.
+const ALIKE: f64 = 0.7;
 
 /// Marks the edges that regulators explain away, and notes any sign that the hierarchy fails.
 pub(super) fn examine(dataset: &Dataset, fit: &mut Fit) {
@@ -30,14 +32,12 @@ pub(super) fn examine(dataset: &Dataset, fit: &mut Fit) {
             _ => format!(" in {}", fit.groups[adjusted.group]),
         };
         let pair = |(a, b): (usize, usize)| format!("{}–{}{group}", fit.genes[a], fit.genes[b]);
-        let links: BTreeSet<_> = adjusted.links.iter().map(|l| (l.gene, l.regulator)).collect();
         for edge in &mut expression.edges {
             let (a, b) = (edge.gene_a, edge.gene_b);
             edge.explained_away = adjusted.edge(a, b).is_none();
-            let common = || links.range((a, 0)..(a + 1, 0)).any(|l| links.contains(&(b, l.1)));
             edges += 1;
             explained += usize::from(edge.explained_away);
-            shared += usize::from(edge.explained_away && common());
+            shared += usize::from(edge.explained_away && share_a_cause(dataset, adjusted, a, b));
         }
         tiny.extend(tiny_under_clear(expression, adjusted).map(pair));
         complementary.extend(cancelling(dataset, adjusted).into_iter().map(|(genes, [r, s])| {
@@ -51,7 +51,7 @@ pub(super) fn examine(dataset: &Dataset, fit: &mut Fit) {
         0 => format!("The regulators explain away none of the {edges} expression edges."),
         _ => format!(
             "The regulators explain away {explained} of the {edges} expression edges. In {shared} \
-             of those, both genes are linked to the same regulator."
+             of those, both genes are linked to the same regulator or to closely correlated ones."
         ),
     }));
     if !tiny.is_empty() {
@@ -75,6 +75,19 @@ pub(super) fn examine(dataset: &Dataset, fit: &mut Fit) {
              entry, and no regulators have complementary effects.",
         ));
     }
+}
+
+/// Whether two genes have a regulator in common, or their strongest regulators are alike.
+fn share_a_cause(dataset: &Dataset, adjusted: &Network, a: usize, b: usize) -> bool {
+    let start = |gene: usize| adjusted.links.partition_point(|link| link.gene < gene);
+    let [own, other] = [a, b].map(|gene| &adjusted.links[start(gene)..start(gene + 1)]);
+    let is_common =
+        |link: &Link| other.binary_search_by_key(&link.regulator, |l| l.regulator).is_ok();
+    let strongest = |links: &[Link]| {
+        links.iter().max_by(|x, y| x.effect.abs().total_cmp(&y.effect.abs())).map(|l| l.regulator)
+    };
+    let likeness = || correlation(dataset, adjusted.group, strongest(own)?, strongest(other)?);
+    own.iter().any(is_common) || likeness().is_some_and(|likeness| likeness.abs() >= ALIKE)
 }
 
 fn tiny_under_clear<'a>(

@@ -9,6 +9,8 @@ use omeganet::settings::Margins;
 use omeganet::simulate::{Design, Graph, simulate};
 use omeganet::{Dataset, Fit, Mat, Settings, Silent, fit, fit_before_resampling};
 
+use crate::support;
+
 fn data(design: Design) -> Dataset {
     simulate(&design, 1, 0).unwrap().dataset
 }
@@ -111,6 +113,16 @@ fn edges_between_genes_of_one_regulator_are_explained_away() {
     assert!(truth.len() > 3);
     assert_eq!(explained.map(|edge| (edge.gene_a, edge.gene_b)).collect::<Vec<_>>(), truth);
     assert!(says(&fit, Level::Info, &["Nothing speaks against the hierarchy"]));
+}
+
+#[test]
+fn copy_numbers_on_one_amplicon_count_as_a_shared_cause() {
+    let (copies, noise) = (support::chain(2000, 2, 0.85, 1), support::noise(2000, 2, 2));
+    let mut dataset = support::dataset(&copies + &noise);
+    dataset.regulators = support::columns("R", copies);
+    let settings = Settings::default().at([0.12, 0.0, 0.2, 0.2].into());
+    let fit = fit(&dataset, &settings, &Silent).unwrap();
+    assert!(says(&fit, Level::Info, &["explain away 1 of the 1", "In 1 of those"]));
 }
 
 #[test]
