@@ -76,6 +76,7 @@ pub fn assemble(mut inputs: Inputs, settings: &DataSettings) -> Result<Dataset> 
     let open_ends =
         [(Side::Upper, inputs.upper_limit.is_none()), (Side::Lower, inputs.lower_limit.is_none())];
     limits::apply(&mut grid, inputs.upper_limit, inputs.lower_limit, settings, notes)?;
+    require_a_measurement(&grid, open_ends)?;
     let mut scale = Scale::default();
     limits::record(&grid, &mut scale);
     leave_out_controls(&mut grid, settings, notes);
@@ -208,6 +209,22 @@ fn leave_out_empty_samples(grid: &mut Grid, notes: &mut Vec<Note>) {
     let n = grid.samples.len();
     let keep: Vec<_> = (0..n).map(|i| grid.cells.iter().skip(i).step_by(n).any(counts)).collect();
     grid.leave_out(&keep, "in which nothing was measured", notes);
+}
+
+/// A limit that leaves nothing is on the wrong side or on another scale.
+fn require_a_measurement(grid: &Grid, open_ends: [(Side, bool); 2]) -> Result<()> {
+    let given = open_ends.into_iter().filter(|end| !end.1).map(|end| end.0);
+    for side in given {
+        if grid.observed().next().is_none() && grid.has(side.cell()) {
+            refuse!(
+                "{}: no value is left within --{}-limit; give --upper-limit for Ct values or \
+                 --lower-limit for amounts, on the file's own scale",
+                grid.source,
+                side.name()
+            );
+        }
+    }
+    Ok(())
 }
 
 fn require_samples(grid: &Grid) -> Result<()> {

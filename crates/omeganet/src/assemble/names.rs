@@ -211,6 +211,11 @@ pub(super) fn is_control_name(name: &str) -> bool {
         || name.split([' ', '_', '-', '.']).any(|part| part.eq_ignore_ascii_case("ntc"))
 }
 
+/// Whether an assay's name marks a control. `NAC1` and `NRT2.1` are genes of plants.
+pub(super) fn is_control_assay(name: &str) -> bool {
+    is_control_name(name) && !is_numbered(name, &["nac", "nrt"])
+}
+
 /// Whether an instrument's well type, such as `Std-03` or `Neg Ctrl`, marks a control or a standard.
 pub(super) fn is_control_kind(kind: &str) -> bool {
     const KINDS: [&str; 19] = [

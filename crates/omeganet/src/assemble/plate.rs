@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::grid::Grid;
 use super::long::Collector;
-use super::names::{Header, is_control_kind, is_control_name, key};
+use super::names::{Header, is_control_assay, is_control_kind, key};
 use super::text::Word;
 use super::{DataSettings, Outcome, Plate, Reaction, Sheet};
 use crate::Result;
@@ -48,7 +48,7 @@ pub(super) fn read(
             } else {
                 &reaction.sample
             });
-        } else if is_control_name(&reaction.gene) && !settings.keep_controls {
+        } else if is_control_assay(&reaction.gene) && !settings.keep_controls {
             controls.push(&reaction.gene);
         } else if is_unnamed(reaction) {
             unnamed.push(&reaction.well);

@@ -1,5 +1,6 @@
 //! The integration tests of the core, one module for each topic.
 
+mod assemble;
 mod assess;
 mod graph;
 mod incomplete;
