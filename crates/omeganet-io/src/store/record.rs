@@ -96,6 +96,7 @@ fn without_rows(fit: &Fit) -> Fit {
     };
     Fit {
         settings: fit.settings.clone(),
+        scale: fit.scale.clone(),
         genes: fit.genes.clone(),
         regulators: fit.regulators.clone(),
         covariates: fit.covariates.clone(),

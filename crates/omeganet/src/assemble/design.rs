@@ -212,6 +212,7 @@ pub(super) fn groups(
 pub(super) fn covariates(
     grid: &Grid,
     settings: &DataSettings,
+    baselines: &mut Vec<String>,
     notes: &mut Vec<Note>,
 ) -> Result<Option<Columns>> {
     let n = grid.samples.len();
@@ -253,6 +254,7 @@ pub(super) fn covariates(
                 );
             }
             described.push(format!("{name} ({} categories)", levels.len()));
+            baselines.extend(levels.iter().min().map(|level| format!("{name}={level}")));
             for (level, k) in
                 levels.iter().zip(0..).collect::<BTreeMap<_, usize>>().into_iter().skip(1)
             {

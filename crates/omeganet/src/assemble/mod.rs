@@ -119,7 +119,7 @@ pub fn assemble(mut inputs: Inputs, settings: &DataSettings) -> Result<Dataset> 
     let target = regulators::Target { all_samples: &all_samples, samples: &grid.samples, genes };
     let (groups, group_of) = design::groups(&grid, settings, notes)?;
     Ok(Dataset {
-        covariates: design::covariates(&grid, settings, notes)?,
+        covariates: design::covariates(&grid, settings, &mut scale.baselines, notes)?,
         regulators: regulators::stack(
             inputs.regulators,
             &target,

@@ -81,7 +81,7 @@ pub fn assemble_for(
         samples: grid.samples,
         genes: grid.genes,
         cells: grid.cells,
-        scale: fit.scale,
+        scale: fit.scale.clone(),
         covariance: None,
         prior: Vec::new(),
         notes: std::mem::take(notes),
@@ -96,7 +96,7 @@ fn censor(
     settings: &DataSettings,
     notes: &mut Vec<Note>,
 ) -> Result<()> {
-    let (own, [upper, lower]) = (fit.scale, given);
+    let (own, [upper, lower]) = (&fit.scale, given);
     let was_censored =
         fit.networks.iter().flat_map(|network| &network.nodes).any(|node| node.censored > 0);
     let known = upper.is_some() || lower.is_some() || own.upper_limit.or(own.lower_limit).is_some();
@@ -138,18 +138,19 @@ fn groups(fit: &Fit, grid: &Grid, settings: &DataSettings) -> Result<Vec<usize>>
 }
 
 /// The fit's columns: `NAME` for a number, and `NAME=LEVEL` for each category but the first.
-fn covariates(fit: &Fit, grid: &Grid, settings: &DataSettings) -> Result<Columns> {
+fn covariates<'a>(fit: &'a Fit, grid: &Grid, settings: &DataSettings) -> Result<Columns> {
     let (mut names, mut columns) = (Vec::new(), Vec::<Vec<f64>>::new());
     for (name, _) in settings.covariate_columns() {
         let label = column(grid, name, "--covariates")?;
         let is_this = |column: &str| key(column) == key(name);
-        let levels: Vec<(&String, &str)> = (fit.covariates.iter())
-            .filter_map(|own| {
-                own.split_once('=')
-                    .filter(|(column, _)| is_this(column))
-                    .map(|(_, level)| (own, level))
-            })
-            .collect();
+        let categories = |columns: &'a [String]| -> Vec<(&String, &str)> {
+            let parts = columns.iter().filter_map(|own| Some((own, own.split_once('=')?)));
+            parts
+                .filter(|(_, (column, _))| is_this(column))
+                .map(|(own, (_, level))| (own, level))
+                .collect()
+        };
+        let (levels, baseline) = (categories(&fit.covariates), categories(&fit.scale.baselines));
         if levels.is_empty() {
             let Some(own) = fit.covariates.iter().find(|own| is_this(own)) else { continue };
             let Some(values) = numbers(&label.values, settings.decimal).into_iter().collect()
@@ -163,17 +164,10 @@ fn covariates(fit: &Fit, grid: &Grid, settings: &DataSettings) -> Result<Columns
             continue;
         }
         let is_level = |value: &str, level: &str| identity(value) == identity(level);
-        // The one category without a column comes first in the alphabet.
-        let mut others = label
-            .values
-            .iter()
-            .filter(|value| !levels.iter().any(|(_, level)| is_level(value, level)));
-        let first = others
-            .clone()
-            .min()
-            .filter(|first| levels.iter().all(|(_, level)| first.as_str() < *level));
-        if let Some(value) = others.find(|value| first.is_none_or(|first| !is_level(value, first)))
-        {
+        let is_known = |value: &&String| {
+            levels.iter().chain(&baseline).any(|(_, level)| is_level(value, level))
+        };
+        if let Some(value) = label.values.iter().find(|value| !is_known(value)) {
             refuse!(
                 "--covariates: no sample of the fit had {value} as {name}; leave out the samples that do"
             );

@@ -139,7 +139,7 @@ impl Dataset {
             cells: (0..self.genes.len())
                 .flat_map(|j| rows.iter().map(move |&i| self.cells_of(j)[i]))
                 .collect(),
-            scale: self.scale,
+            scale: self.scale.clone(),
             groups: self.groups.clone(),
             group_of: rows.iter().map(|&i| self.group_of[i]).collect(),
             regulators: self.regulators.as_ref().map(columns),

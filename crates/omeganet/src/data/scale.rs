@@ -16,7 +16,7 @@ pub enum Units {
 }
 
 /// The units and the limits of a data set, whether they were given or found in the values.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scale {
     /// What was done to the measurements.
     pub units: Units,
@@ -24,4 +24,7 @@ pub struct Scale {
     pub upper_limit: Option<f64>,
     /// The lower limit as measured, if one served every cell.
     pub lower_limit: Option<f64>,
+    /// Each categorical covariate's category that has no column, as `NAME=LEVEL`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub baselines: Vec<String>,
 }

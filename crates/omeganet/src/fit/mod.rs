@@ -170,7 +170,7 @@ impl<'a> Job<'a> {
             settings: self.settings.clone(),
             model: self.model,
             lambdas,
-            scale: self.dataset.scale,
+            scale: self.dataset.scale.clone(),
             genes: self.study.genes.clone(),
             regulators: self.study.regulators.clone(),
             covariates: self.study.covariates.clone(),

@@ -49,7 +49,7 @@ impl Order {
             ..*edge
         };
         Dataset {
-            scale: dataset.scale,
+            scale: dataset.scale.clone(),
             samples: dataset.samples.clone(),
             genes: pick(&dataset.genes, genes),
             values: columns(&dataset.values, genes),

@@ -46,7 +46,7 @@ pub(super) fn to_fit(fit: &Fit, new: &Dataset, needs_genes: bool) -> Result<Data
         samples: new.samples.clone(),
         genes: fit.genes.clone(),
         values: pick(&new.values, &genes),
-        scale: new.scale,
+        scale: new.scale.clone(),
         covariance: None,
         prior: Vec::new(),
         notes: Vec::new(),

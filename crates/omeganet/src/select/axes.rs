@@ -20,6 +20,8 @@ pub struct Axes {
     fixed: [Option<f64>; 4],
     /// The strength and the λ_regulators at which the graph is empty.
     top: (f64, f64),
+    /// The lowest strength and λ_regulators, as in a [`Point`].
+    floor: f64,
     groups: f64,
     fused: bool,
     assisted: bool,
@@ -37,7 +39,15 @@ impl Axes {
         let groups = search.dataset.groups.len() as f64;
         let top = ((1.001 * edge).max(f64::MIN_POSITIVE), (2.002 * link).max(f64::MIN_POSITIVE));
         let fused = search.model.joint == Some(Joint::Fused);
-        Some(Self { fixed, top, groups, fused, assisted: terms[ADJUSTED] })
+        // Far below a correlation's standard error a penalty changes nothing that matters. On the
+        // input's scale that differs from gene to gene.
+        let samples: usize = search.study.networks.iter().map(|network| network.samples).sum();
+        let floor = if search.settings.no_standardize {
+            -20.0
+        } else {
+            (0.02 / (samples as f64).sqrt()).log2()
+        };
+        Some(Self { fixed, top, floor, groups, fused, assisted: terms[ADJUSTED] })
     }
 
     pub fn has_strength(&self) -> bool {
@@ -56,7 +66,7 @@ impl Axes {
     /// Whether a search may go this far. Beyond these bounds a term is all or nothing.
     pub fn contains(&self, point: Point) -> bool {
         let levels = [point[STRENGTH], point[REGULATORS]];
-        levels.iter().all(|level| (-20.0..=1.0).contains(level))
+        levels.iter().all(|level| (self.floor..=1.0).contains(level))
             && point[1..3].iter().all(|share| share.abs() <= 6.0)
     }
 

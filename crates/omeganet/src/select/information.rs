@@ -79,6 +79,8 @@ pub fn measure(study: &Study, networks: &[Precision], log_likelihood: f64) -> Gr
 /// Fills in the criteria of a candidate that has this graph and the log-likelihood `penalised`.
 pub fn score(candidate: &mut Candidate, study: &Study, graph: Graph, penalised: f64) {
     let Graph { parameters, cost, length, .. } = graph;
+    // With identical genes the penalised fit could gain without end as lambda falls.
+    let penalised = penalised.min(graph.log_likelihood);
     let log_likelihood = graph.log_likelihood + SHRINKAGE * (penalised - graph.log_likelihood);
     // Bartlett's correction: with few samples, an absent edge gains more than a χ² would.
     let samples: usize = study.networks.iter().map(|network| network.samples).sum();

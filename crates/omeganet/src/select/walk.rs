@@ -1,5 +1,5 @@
 //! Searches the lambdas without a grid. Every walk goes on for as long as it gains, so the best
-//! point is never at the end of what was tried unless the fit diverges there.
+//! point is never at the end of what was tried unless the fit diverges there, or the penalty is as good as none.
 
 use super::axes::{ADJUSTED, Point, REGULATORS, STRENGTH};
 use super::trials::{Trials, improves};

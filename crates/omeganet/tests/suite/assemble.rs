@@ -1,8 +1,12 @@
 //! Plates and limits as plain data. Files are tested with the command line.
 
 use omeganet::assemble::{
-    DataSettings, Inputs, Limit, Measured, Outcome, Plate, Reaction, assemble,
+    DataSettings, Inputs, Limit, Measured, Outcome, Plate, Reaction, Table, Wanted, assemble,
+    assemble_for,
 };
+use omeganet::{Settings, Silent, fit};
+
+use crate::support::noise;
 
 /// Four samples with these assays, at Ct values from 20 to 25.
 fn plate(assays: &[&str]) -> Inputs {
@@ -35,4 +39,28 @@ fn a_limit_that_leaves_no_value_is_named() {
         let message = assemble(inputs, &DataSettings::default()).unwrap_err().to_string();
         assert!(message.contains(&format!("no value is left within {flag}")), "{message}");
     }
+}
+
+#[test]
+fn a_new_sample_cannot_pass_an_unknown_category_for_the_first() {
+    let inputs = |batches: [&str; 2]| {
+        let values = noise(20, 3, 1);
+        let table = Table {
+            corner: "sample".into(),
+            rows: (0..20).map(|i| format!("s{i}")).collect(),
+            columns: ["batch", "G1", "G2"].map(String::from).into(),
+            values: values.row_iter().flat_map(|row| row.iter().copied()).collect(),
+            words: (0..20).map(|i| (3 * i, batches[i % 2].into())).collect(),
+            ..Table::default()
+        };
+        Inputs { expression: vec![Measured::Table(table)], ..Inputs::default() }
+    };
+    let settings = DataSettings { covariates: vec!["batch".into()], ..DataSettings::default() };
+    let dataset = assemble(inputs(["b", "c"]), &settings).unwrap();
+    let fitted = fit(&dataset, &Settings::default(), &Silent).unwrap();
+    let new = |batches| assemble_for(&fitted, inputs(batches), &settings, Wanted::Expression);
+    assert_eq!(new(["b", "b"]).unwrap().covariates.unwrap().values.sum(), 0.0);
+    assert!(
+        new(["a", "c"]).unwrap_err().to_string().contains("no sample of the fit had a as batch")
+    );
 }

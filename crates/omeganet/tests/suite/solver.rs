@@ -167,8 +167,8 @@ fn identical_genes_make_a_concave_fit_diverge_by_name() {
 
 /// These need the remedies for nearly singular components: Newton's blocks, leaps and polishing.
 #[test]
-fn the_hardest_convex_problems_of_the_stress_run_are_certified() {
-    for number in [464, 1365, 1511, 1592, 7766] {
+fn the_hardest_problems_of_the_stress_run_are_certified() {
+    for number in [464, 1365, 1511, 1592, 6086, 7766, 8803] {
         let (data, settings) = problems::problem(number);
         assert_eq!(fit(&data, &settings, &Silent).unwrap().status, Status::Converged, "{number}");
     }

@@ -10,20 +10,29 @@ use crate::anderson::Anderson;
 use crate::linalg::Cholesky;
 use crate::solve::block::{Block, Dual, Duals};
 use crate::solve::scope::Scope;
+use crate::vector::range;
 
 /// Sweeps between two leaps.
 const PERIOD: usize = 3;
 /// No leap changes a covariance by more than this.
-const REACH: f64 = 0.2;
+const MOST_REACH: f64 = 0.2;
 
 #[derive(Default)]
 pub struct Leaps {
     sweeps: usize,
+    /// The limit on a leap once one has failed. It doubles with each that does not.
+    reach: Option<f64>,
     anderson: Anderson,
     /// The covariances as the last call left them.
     from: Vec<f64>,
-    /// The covariances as it found them, and their dual objective.
-    retreat: Option<(Vec<f64>, f64)>,
+    last: Option<Leap>,
+}
+
+struct Leap {
+    /// The covariances before it, and their dual objective.
+    retreat: Vec<f64>,
+    objective: f64,
+    size: f64,
 }
 
 impl Leaps {
@@ -53,13 +62,20 @@ impl Leaps {
         let mut now: Vec<f64> =
             duals.iter_mut().flat_map(|dual| &*dual.w.entries_mut()).copied().collect();
         let reached = objective(scope, duals, &now);
-        if let Some((retreat, _)) = self.retreat.take().filter(|before| reached < before.1 - noise)
-        {
-            (now, self.anderson) = (retreat, Anderson::default());
-        } else if !self.from.is_empty() {
-            self.anderson.record(&self.from, now.clone());
+        match self.last.take() {
+            Some(leap) if reached < leap.objective - noise => {
+                (now, self.reach) = (leap.retreat, Some(leap.size / 8.0));
+                self.anderson = Anderson::default();
+            }
+            last if !self.from.is_empty() => {
+                self.reach = self
+                    .reach
+                    .map(|reach| (reach * if last.is_some() { 2.0 } else { 1.0 }).min(MOST_REACH));
+                self.anderson.record(&self.from, now.clone());
+            }
+            _ => {}
         }
-        if let Some(leap) = self.anderson.leap(REACH) {
+        if let Some(leap) = self.anderson.leap(self.reach.unwrap_or(MOST_REACH)) {
             let after = |share: f64| {
                 now.iter().zip(&leap).map(|(x, by)| x + share * by).collect::<Vec<_>>()
             };
@@ -67,7 +83,9 @@ impl Leaps {
             let possible = |share: &f64| objective(scope, duals, &after(2.0 * share)).is_finite();
             if let Some(share) = [1.0, 0.5, 0.25, 0.1, 0.03].into_iter().find(possible) {
                 let leapt = after(share);
-                self.retreat = Some((std::mem::replace(&mut now, leapt), reached));
+                let (low, high) = range(&leap);
+                let (retreat, size) = (std::mem::replace(&mut now, leapt), share * high.max(-low));
+                self.last = Some(Leap { retreat, objective: reached, size });
             }
         }
         let entries = duals.iter_mut().flat_map(|dual| dual.w.entries_mut());

@@ -48,6 +48,14 @@ pub struct Newton<T> {
     product: Vec<T>,
 }
 
+/// A bound on the objective's rounding error.
+fn rounding<T: Real>(regressions: &[Regression<T>]) -> f64 {
+    let size = |r: &Regression<T>| {
+        r.weight * r.diagonal * (1.0 + r.beta.iter().map(|b| b.wide().abs()).sum::<f64>()).powi(2)
+    };
+    8.0 * T::epsilon().wide() * regressions.iter().map(size).sum::<f64>()
+}
+
 impl<T: Real> Newton<T> {
     /// Moves `regressions` to a point that is no worse.
     pub fn step<S: Simd>(
@@ -60,18 +68,13 @@ impl<T: Real> Newton<T> {
         tolerance: f64,
     ) {
         self.describe(scope, j, regressions, column);
-        let before = self.objective(simd, regressions);
+        let before = self.objective(simd, regressions) + 2.0 * rounding(regressions);
         self.differentiate(simd, regressions);
         self.minimise_model(simd, regressions, tolerance);
-        // The objective's rounding error, which a step near the optimum may gain less than.
-        let diagonal = &self.start[self.start.len() - self.count..];
-        let size = |(r, d): (&Regression<T>, &f64)| {
-            r.weight * d * (1.0 + r.beta.iter().map(|b| b.wide().abs()).sum::<f64>()).powi(2)
-        };
-        let noise =
-            8.0 * T::epsilon().wide() * regressions.iter().zip(diagonal).map(size).sum::<f64>();
         for _ in 0..10 {
-            if self.objective(simd, regressions) <= before + noise {
+            // A step near the optimum may gain less than rounding hides, while far out along nearly
+            // identical rows rounding can fake any gain.
+            if self.objective(simd, regressions) + rounding(regressions) <= before {
                 return;
             }
             self.point
@@ -127,7 +130,7 @@ impl<T: Real> Newton<T> {
         self.norms.retain(|(run, by)| *by > 0.0 && norm(&self.start[run.clone()]) > 0.0);
         self.pool.clear();
         self.pool.extend(
-            self.start.iter().enumerate().map(|(at, &x)| if x == 0.0 { FIXED } else { at }),
+            self.start.iter().enumerate().map(|(at, &x)| if x.abs() > 0.0 { at } else { FIXED }),
         );
         for &(a, b, _) in self.gaps.iter().filter(|gap| self.start[gap.0] == self.start[gap.1]) {
             self.pool[b] = self.pool[a];
