@@ -77,6 +77,11 @@ impl Study {
         Ok(study)
     }
 
+    /// The samples of all networks, so that an assisted fit counts most of them twice.
+    pub fn samples(&self) -> usize {
+        self.networks.iter().map(|network| network.samples).sum()
+    }
+
     /// Whether any cell that is used is censored or missing.
     pub fn incomplete(&self) -> bool {
         self.networks.iter().any(NetworkData::incomplete)

@@ -41,11 +41,10 @@ impl Axes {
         let fused = search.model.joint == Some(Joint::Fused);
         // Far below a correlation's standard error a penalty changes nothing that matters. On the
         // input's scale that differs from gene to gene.
-        let samples: usize = search.study.networks.iter().map(|network| network.samples).sum();
         let floor = if search.settings.no_standardize {
             -20.0
         } else {
-            (0.02 / (samples as f64).sqrt()).log2()
+            (0.02 / (search.study.samples() as f64).sqrt()).log2()
         };
         Some(Self { fixed, top, floor, groups, fused, assisted: terms[ADJUSTED] })
     }

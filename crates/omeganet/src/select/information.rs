@@ -23,7 +23,7 @@ pub fn union(networks: &[Precision], entries: fn(&Precision) -> &Vec<Entry>) -> 
 /// graph, unless samples are so many that an edge costs far less than the shrinkage that avoids it.
 const SHRINKAGE: f64 = 0.01;
 /// The extended BIC also counts the penalised fit, which is the one that users get, on this many
-/// samples of each network. Among graphs that are about as good, it then takes the least shrunk.
+/// samples. Among graphs that are about as good, it then takes the least shrunk.
 const SHRUNK_SAMPLES: f64 = 6.0;
 
 /// What the criteria need to know of a graph.
@@ -53,10 +53,12 @@ pub fn measure(study: &Study, networks: &[Precision], log_likelihood: f64) -> Gr
     }
 
     // The length of a code that names the places, then which of them each network has. The first
-    // edge counts twice, which keeps noise out without starving a graph that has many.
+    // edge counts twice, and again for the penalised fit, which keeps noise out without starving a
+    // graph that has many.
+    let first = 1.0 + shrunk_share(study);
     let code = |places: usize, used: usize, repeats: f64, counts: Vec<usize>| {
         let shares: f64 = counts.into_iter().map(|count| log_binomial(used, count)).sum();
-        repeats * (log_binomial(places, used) + log_binomial(places, used.min(1))) + shares
+        repeats * (log_binomial(places, used) + first * log_binomial(places, used.min(1))) + shares
     };
     let genes = study.genes.len();
     // An assisted pair sees the same samples twice, so the same evidence is in the likelihood twice.
@@ -83,16 +85,19 @@ pub fn score(candidate: &mut Candidate, study: &Study, graph: Graph, penalised: 
     let penalised = penalised.min(graph.log_likelihood);
     let log_likelihood = graph.log_likelihood + SHRINKAGE * (penalised - graph.log_likelihood);
     // Bartlett's correction: with few samples, an absent edge gains more than a χ² would.
-    let samples: usize = study.networks.iter().map(|network| network.samples).sum();
     let spent = study.networks.len() as f64 * (2.5 + study.covariates.len() as f64);
-    let factor = -2.0 * (1.0 - spent / samples as f64).max(0.1);
+    let factor = -2.0 * (1.0 - spent / study.samples() as f64).max(0.1);
     let deviance = factor * log_likelihood;
-    let shrunk = factor * penalised * SHRUNK_SAMPLES * study.networks.len() as f64 / samples as f64;
+    let shrunk = factor * penalised * shrunk_share(study);
     candidate.parameters = parameters;
     candidate.log_likelihood = Some(log_likelihood);
     candidate.aic = Some(deviance + 2.0 * parameters as f64);
     candidate.bic = Some(deviance + cost);
     candidate.ebic = Some(deviance + shrunk + cost + length);
+}
+
+fn shrunk_share(study: &Study) -> f64 {
+    SHRUNK_SAMPLES / study.samples() as f64
 }
 
 fn log_binomial(n: usize, k: usize) -> f64 {
