@@ -84,7 +84,7 @@ fn identical(study: &Study) -> Vec<Note> {
 fn identical_columns(network: &NetworkData) -> Vec<Vec<usize>> {
     let values = network.correlation.as_ref().unwrap_or(&network.values);
     let probe: Vec<f64> = (1..=values.nrows()).map(|i| (i as f64).sqrt().sin()).collect();
-    let mut buckets: HashMap<u64, Vec<usize>> = HashMap::new();
+    let mut buckets: HashMap<u64, Vec<usize>> = HashMap::with_capacity(values.ncols());
     for j in (0..values.ncols()).filter(|&j| network.margins[j].is_some()) {
         buckets.entry(dot(&probe, values.col_as_slice(j)).to_bits()).or_default().push(j);
     }

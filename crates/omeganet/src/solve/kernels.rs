@@ -153,16 +153,28 @@ pub fn sum_of_sizes<T: Real, S: Simd>(simd: S, a: &[T]) -> T {
     T::sum((a + b) + (c + d))
 }
 
-/// The largest `|a − factor · b|`.
+/// The largest entry, or zero.
 #[inline(always)]
-pub fn distance<T: Real, S: Simd>(simd: S, a: &[T], factor: T, b: &[T]) -> T {
-    let factor = factor.splat(simd);
+pub fn largest<T: Real, S: Simd>(simd: S, a: &[T]) -> T {
+    let [a, b, c, d] = fold(
+        simd,
+        a,
+        a,
+        #[inline(always)]
+        |total, a, _| total.max(a),
+    );
+    T::largest(a.max(b).max(c.max(d)))
+}
+
+/// The largest `|a − b|`.
+#[inline(always)]
+pub fn distance<T: Real, S: Simd>(simd: S, a: &[T], b: &[T]) -> T {
     let [a, b, c, d] = fold(
         simd,
         a,
         b,
         #[inline(always)]
-        |total, a, b| total.max((a - factor * b).abs()),
+        |total, a, b| total.max((a - b).abs()),
     );
     T::largest(a.max(b).max(c.max(d)))
 }

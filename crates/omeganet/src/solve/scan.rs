@@ -205,7 +205,7 @@ impl<T: Real> Scanner<T> {
         let (first, end) = (rows.start - rows.start % CHUNK, rows.end.next_multiple_of(CHUNK));
         known.iter().chain([&j]).for_each(|&i| self.excess[i] = T::zero());
         let (excess, square) = (&self.excess[first..end], bar * bar);
-        if kernels::distance(simd, excess, T::zero(), excess) <= square {
+        if kernels::largest(simd, excess) <= square {
             return;
         }
         for (c, chunk) in excess.as_chunks::<CHUNK>().0.iter().enumerate() {

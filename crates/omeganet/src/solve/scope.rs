@@ -158,5 +158,11 @@ impl<'a> Scope<'a> {
 /// The larger of two errors, where NaN counts as infinite instead of being skipped.
 #[inline]
 pub fn worst(a: f64, b: f64) -> f64 {
-    if a.is_nan() || b.is_nan() { f64::INFINITY } else { a.max(b) }
+    if a >= b {
+        a
+    } else if b > a {
+        b
+    } else {
+        f64::INFINITY
+    }
 }

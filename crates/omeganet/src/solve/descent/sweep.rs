@@ -30,11 +30,12 @@ pub fn sweep<T: Real, S: Simd>(
     monitor: &dyn Monitor,
 ) -> Result<Progress, Stop> {
     let width = match scope.members.len() {
-        0..200 => 1,
-        200..1000 => 16,
+        0..150 => 1,
+        150..256 => 4,
+        256..1000 => 16,
         _ => 32,
     };
-    let threads = if width == 1 { 1 } else { rayon::current_num_threads() };
+    let threads = if width < 16 { 1 } else { rayon::current_num_threads() };
     let visitors: Vec<_> = (0..threads).map(|_| Mutex::new(Visitor::new(simd, scope))).collect();
     let mut updates: Vec<Update<T>> = (0..width).map(|_| Update::new(scope)).collect();
     let mut taken = vec![false; scope.members.len()];
@@ -124,7 +125,9 @@ fn reconcile<T: Real>(
         } else {
             earlier.iter_mut().for_each(|other| update.follow(other));
             taken[update.gene] = true;
-            round.swap(accepted, at);
+            if accepted < at {
+                round.swap(accepted, at);
+            }
             accepted += 1;
         }
     }

@@ -228,7 +228,7 @@ fn relax<T: Real, S: Simd>(
         simd,
         #[inline(always)]
         || {
-            let change = kernels::distance(simd, &new.covariance, T::one(), old);
+            let change = kernels::distance(simd, &new.covariance, old);
             kernels::extrapolate(simd, &mut new.covariance, new.overshoot, old);
             change
         },

@@ -211,7 +211,7 @@ impl<T: Real> Regression<T> {
     #[inline(always)]
     fn set_diagonal<S: Simd>(&mut self, simd: S, diagonal: f64) -> f64 {
         let growth = T::of(self.diagonal / diagonal - 1.0);
-        let moved = growth.abs() * kernels::distance(simd, &self.gap, T::one(), &self.target);
+        let moved = growth.abs() * kernels::distance(simd, &self.gap, &self.target);
         kernels::extrapolate(simd, &mut self.gap, growth, &self.target);
         kernels::scale_into(simd, &mut self.beta, T::of(-1.0 / diagonal), &self.entries);
         self.diagonal = diagonal;
