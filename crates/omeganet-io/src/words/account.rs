@@ -199,7 +199,7 @@ pub fn evidence(fit: &Fit) -> Vec<String> {
 
 pub fn certificate(fit: &Fit) -> String {
     let tolerance = format!("the tolerance of {:e}", fit.settings.tol);
-    let caution = "The networks are the best found, but may be wrong.";
+    let caution = format!("The networks are the best found, but may be wrong. {}", obstacle(fit));
     match (fit.status, fit.residual) {
         (Status::Converged, residual) => format!(
             "Converged: the optimality residual is {:.1e}, within {tolerance}.",
@@ -214,6 +214,25 @@ pub fn certificate(fit: &Fit) -> String {
             format!("NOT CONVERGED: a precision matrix is not positive definite. {caution}")
         }
     }
+}
+
+/// Why such a fit fails to converge, and what helps.
+fn obstacle(fit: &Fit) -> String {
+    let (cause, remedy) = if fit.model.incomplete {
+        let joint = fit.model.margins == Margins::Joint;
+        let remedy = if joint {
+            "use --margins normal"
+        } else {
+            "leave out the genes with the fewest values"
+        };
+        ("too little is observed for so weak a penalty", remedy)
+    } else if fit.model.shape != Shape::Lasso {
+        ("nearly identical genes keep a concave penalty from settling", "use --penalty lasso")
+    } else {
+        ("the arithmetic cannot reach the tolerance", "raise --tol")
+    };
+    let first = if fit.settings.refit { "leave out --refit" } else { "raise --lambda" };
+    format!("As a rule {cause}: {first}, or {remedy}.")
 }
 
 pub fn capitalised(text: &str) -> String {

@@ -305,6 +305,7 @@ fn a_fit_that_has_not_converged_is_marked_wherever_it_is_read() {
     for text in [omeganet_io::summary(&fit), text("report.html"), text("network.svg")] {
         assert!(text.contains("NOT CONVERGED") && !text.contains("Converged"));
     }
+    assert!(text("report.html").contains("raise --lambda"));
 }
 
 #[test]
