@@ -47,14 +47,17 @@ fn value(object: &Bound<PyAny>) -> PyResult<Value> {
 
 fn frame(parts: Parts) -> Frame {
     let text = |(index, cells, is_category)| TextColumn { index, cells, is_category };
-    let values = parts.values.as_array().as_standard_layout().into_owned();
+    let array = parts.values.as_array();
+    let by_column = !array.is_standard_layout();
+    let lines = if by_column { array.t() } else { array.view() };
     Frame {
         corner: parts.corner,
         rows: parts.rows,
         numbered_rows: parts.numbered_rows,
         columns: parts.columns,
         numbered_columns: parts.numbered_columns,
-        values: values.into_raw_vec_and_offset().0,
+        values: lines.as_slice().map_or_else(|| lines.iter().copied().collect(), Vec::from),
+        by_column,
         texts: parts.texts.into_iter().map(text).collect(),
         genes_in: parts.samples_in_rows.then_some(GenesIn::Columns),
         file: parts.file,

@@ -43,18 +43,13 @@ fn frame(list: &ListSexp) -> Result<Frame> {
             is_category: part(&column, "is_category")?,
         })
     };
-    let (rows, by_column) = (texts(list, "rows")?, part::<RealSexp>(list, "values")?);
-    let (by_column, width) = (by_column.as_slice(), by_column.len() / rows.len().max(1));
-    let mut values = Vec::with_capacity(by_column.len());
-    for row in 0..rows.len() {
-        values.extend((0..width).map(|column| by_column[column * rows.len() + row]));
-    }
     Ok(Frame {
-        rows,
+        rows: texts(list, "rows")?,
         numbered_rows: part(list, "numbered_rows")?,
         columns: texts(list, "columns")?,
         numbered_columns: part(list, "numbered_columns")?,
-        values,
+        values: part::<RealSexp>(list, "values")?.to_vec(),
+        by_column: true,
         texts: part::<ListSexp>(list, "texts")?.values_iter().map(text).collect::<Result<_>>()?,
         genes_in: part::<bool>(list, "genes_in_rows")?.then_some(GenesIn::Rows),
         ..Frame::default()

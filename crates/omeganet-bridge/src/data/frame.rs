@@ -20,6 +20,8 @@ pub struct Frame {
     pub numbered_columns: bool,
     /// The cells, row after row, with NaN for a gap and throughout the columns of `texts`.
     pub values: Vec<f64>,
+    /// Whether `values` runs column after column instead.
+    pub by_column: bool,
     /// The columns that do not hold numbers.
     pub texts: Vec<TextColumn>,
     /// Which way round it is, if its class says so.
@@ -68,6 +70,21 @@ impl Frame {
         Ok(())
     }
 
+    pub(super) fn value(&self, row: usize, column: usize) -> f64 {
+        let (height, width) = (self.rows.len(), self.columns.len());
+        self.values[if self.by_column { column * height + row } else { row * width + column }]
+    }
+
+    /// The same frame with its cells row after row.
+    pub(super) fn by_row(self) -> Self {
+        if !self.by_column {
+            return self;
+        }
+        let width = self.columns.len();
+        let values = (0..self.values.len()).map(|k| self.value(k / width, k % width)).collect();
+        Self { values, by_column: false, ..self }
+    }
+
     pub(super) fn input_file(&self, role: &str) -> Option<InputFile> {
         let (name, sha256) = self.file.clone()?;
         Some(InputFile { role: role.into(), name, sha256 })
@@ -107,6 +124,7 @@ impl Frame {
             rows: if has_ids { Vec::new() } else { self.rows },
             columns: self.columns,
             values: self.values,
+            by_column: self.by_column,
             words: words.filter(|(_, word)| !word.is_empty()).collect(),
             genes_in: self.genes_in.or(unnamed.then_some(GenesIn::Columns)),
             ..Table::default()
@@ -119,7 +137,7 @@ impl Frame {
         let with_names = self.id_column().is_none();
         let cell = |i: usize, j: usize| match texts[j] {
             Some(cells) => cells[i].clone(),
-            None => Value::Number(self.values[i * width + j]).label().unwrap_or_default(),
+            None => Value::Number(self.value(i, j)).label().unwrap_or_default(),
         };
         let row = |i: usize| {
             let name = with_names.then(|| self.rows[i].clone());

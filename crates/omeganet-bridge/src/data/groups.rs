@@ -110,8 +110,9 @@ impl Groups {
     }
 }
 
-/// The frame with its samples' IDs as its row names.
-pub(super) fn samples_in_rows(mut frame: Frame, way: Option<GenesIn>) -> Result<Frame> {
+/// The frame with its samples' IDs as its row names, and its cells row after row.
+pub(super) fn samples_in_rows(frame: Frame, way: Option<GenesIn>) -> Result<Frame> {
+    let mut frame = frame.by_row();
     if let Some(id) = frame.id_column() {
         frame = indexed_by(frame, id);
     }
@@ -121,17 +122,16 @@ pub(super) fn samples_in_rows(mut frame: Frame, way: Option<GenesIn>) -> Result<
     } else if !frame.texts.is_empty() {
         refuse!("data: a group's table with genes in rows can hold only numbers; transpose it");
     }
-    let width = frame.columns.len();
-    Ok(Frame {
-        values: (0..width)
-            .flat_map(|j| frame.values.iter().skip(j).step_by(width).copied())
-            .collect(),
+    let turned = Frame {
+        values: frame.values,
+        by_column: true,
         rows: frame.columns,
         columns: frame.rows,
         numbered_rows: frame.numbered_columns,
         numbered_columns: frame.numbered_rows,
         ..Frame::default()
-    })
+    };
+    Ok(turned.by_row())
 }
 
 fn indexed_by(mut frame: Frame, id: usize) -> Frame {

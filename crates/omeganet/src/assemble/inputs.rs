@@ -17,7 +17,9 @@ pub struct Table {
     pub columns: Vec<String>,
     /// The cells, row after row, with NaN for a gap or a word.
     pub values: Vec<f64>,
-    /// Cells given as text, by their index in `values`: labels, `Undetermined`, `<0.5` or a number.
+    /// Whether `values` runs column after column instead, as R and pandas hold them.
+    pub by_column: bool,
+    /// Cells given as text, by their index row after row: labels, `Undetermined` or `<0.5`.
     pub words: Vec<(usize, String)>,
     /// The decimal mark of the numbers among the words, if it is known.
     pub decimal: Option<Decimal>,

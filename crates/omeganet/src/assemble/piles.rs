@@ -16,16 +16,11 @@ pub(super) const LAST_CYCLE: f64 = 60.0;
 /// The most genes on a qPCR panel.
 const PANEL: usize = 800;
 
-fn is_whole(value: f64) -> bool {
+pub(super) fn is_whole(value: f64) -> bool {
     // From here on there are no fractions, so adding it rounds. That is far quicker than `round`.
     const COARSE: f64 = (1_u64 << 52) as f64;
     let size = if value.abs() > COARSE { COARSE } else { value.abs() };
     (size + COARSE) - COARSE == size
-}
-
-/// A sum vectorises, where a filter's count does not.
-fn count(values: &[f64], test: impl Fn(f64) -> bool) -> usize {
-    values.iter().map(|&value| usize::from(test(value))).sum()
 }
 
 fn is_high_code(value: f64) -> bool {
@@ -42,14 +37,12 @@ pub(super) struct Survey {
     pub count: usize,
     pub min: f64,
     pub max: f64,
-    pub zeros: usize,
-    /// Whole numbers, zeros included.
-    pub whole: usize,
+    pub all_whole: bool,
 }
 
 impl Survey {
     const EMPTY: Self =
-        Self { count: 0, min: f64::INFINITY, max: f64::NEG_INFINITY, zeros: 0, whole: 0 };
+        Self { count: 0, min: f64::INFINITY, max: f64::NEG_INFINITY, all_whole: true };
 
     pub fn of(grid: &Grid) -> Self {
         const CHUNK: usize = 1 << 16;
@@ -69,16 +62,14 @@ impl Survey {
                 count: a.count + b.count,
                 min: a.min.min(b.min),
                 max: a.max.max(b.max),
-                zeros: a.zeros + b.zeros,
-                whole: a.whole + b.whole,
+                all_whole: a.all_whole && b.all_whole,
             },
         )
     }
 
     fn of_values(values: &[f64]) -> Self {
-        let ((min, max), whole) = (range(values), count(values, is_whole));
-        let zeros = if whole > 0 { count(values, |value| value == 0.0) } else { 0 };
-        Self { count: values.len(), min, max, zeros, whole }
+        let (min, max) = range(values);
+        Self { count: values.len(), min, max, all_whole: values.iter().copied().all(is_whole) }
     }
 
     /// The largest size of any value.
@@ -88,7 +79,7 @@ impl Survey {
 
     /// Whether the values of `grid` lie where raw Ct values or their codes do, but for a few strays.
     pub fn may_be_ct(&self, grid: &Grid) -> bool {
-        let are_counts = self.whole == self.count && self.zeros > 0;
+        let are_counts = self.all_whole && grid.observed().any(|value| value == 0.0);
         let is_stray = |&value: &f64| {
             !((2.0..=LAST_CYCLE).contains(&value) || is_high_code(value) || is_low_code(value))
         };
@@ -189,12 +180,12 @@ pub(super) fn censor_ends(grid: &mut Grid, sides: &[Side], notes: &mut Vec<Note>
 }
 
 fn censor_end(grid: &mut Grid, survey: &Survey, side: Side, notes: &mut Vec<Note>) -> Result<()> {
-    if survey.whole == survey.count || grid.has(side.cell()) {
+    if survey.all_whole || grid.has(side.cell()) {
         return Ok(());
     }
     let end = if side == Side::Upper { survey.max } else { survey.min };
     let piled = |&k: &usize| grid.values[k] == end && grid.cells[k] == Cell::Observed;
-    let pile = count(&grid.values, |value| value == end);
+    let pile = grid.values.iter().map(|&value| usize::from(value == end)).sum::<usize>();
     let (share, flag) = (pile as f64 / survey.count as f64, format!("--{}-limit", side.name()));
     let stands_out = || {
         let next = grid
@@ -268,15 +259,20 @@ fn censor_by_sample(grid: &mut Grid, side: Side, notes: &mut Vec<Note>) {
 fn sample_ends(grid: &Grid, side: Side, bars: &[f64]) -> (Vec<f64>, Vec<f64>) {
     let (n, sign) = (bars.len(), side.sign());
     let (mut ends, mut sizes) = (vec![f64::MIN; n], vec![0.0; n]);
-    for (values, cells) in grid.values.chunks_exact(n).zip(grid.cells.chunks_exact(n)) {
-        let (ends, sizes) = (&mut ends[..n], &mut sizes[..n]);
-        for i in 0..n {
-            let counts = (cells[i] == Cell::Observed) & (sign * values[i] < bars[i]);
-            let value = if counts { sign * values[i] } else { f64::NEG_INFINITY };
-            let kept = if value > ends[i] { 0.0 } else { sizes[i] };
-            sizes[i] = kept + if value >= ends[i] { 1.0 } else { 0.0 };
-            ends[i] = if value > ends[i] { value } else { ends[i] };
-        }
-    }
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for (values, cells) in grid.values.chunks_exact(n).zip(grid.cells.chunks_exact(n)) {
+                let (ends, sizes) = (&mut ends[..n], &mut sizes[..n]);
+                for i in 0..n {
+                    let counts = (cells[i] == Cell::Observed) & (sign * values[i] < bars[i]);
+                    let value = if counts { sign * values[i] } else { f64::NEG_INFINITY };
+                    let kept = if value > ends[i] { 0.0 } else { sizes[i] };
+                    sizes[i] = kept + if value >= ends[i] { 1.0 } else { 0.0 };
+                    ends[i] = if value > ends[i] { value } else { ends[i] };
+                }
+            }
+        },
+    );
     (ends, sizes)
 }

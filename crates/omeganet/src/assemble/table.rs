@@ -15,6 +15,15 @@ impl Table {
         self.values.len() / self.columns.len().max(1)
     }
 
+    /// A cell's index in `values`.
+    fn at(&self, row: usize, column: usize) -> usize {
+        if self.by_column {
+            column * self.height() + row
+        } else {
+            row * self.columns.len() + column
+        }
+    }
+
     /// Makes the table fit for the other methods, or says why it is none.
     pub(super) fn check(&mut self, settings: &DataSettings) -> Result<()> {
         let (height, width) = (self.height(), self.columns.len());
@@ -35,7 +44,10 @@ impl Table {
         for name in self.rows.iter_mut().chain(&mut self.columns) {
             *name = name.trim().into();
         }
-        self.words.iter().for_each(|(index, _)| self.values[*index] = f64::NAN);
+        for k in 0..self.words.len() {
+            let at = self.at(self.words[k].0 / width, self.words[k].0 % width);
+            self.values[at] = f64::NAN;
+        }
         let words = self.words.iter().map(|(_, word)| word.as_str());
         self.decimal = settings.decimal.or(self.decimal).or_else(|| Decimal::of(words));
         Ok(())
@@ -49,7 +61,7 @@ impl Table {
 
     /// A cell as a label, which is empty for a gap.
     pub(super) fn text(&self, row: usize, column: usize) -> Cow<'_, str> {
-        let value = self.values[row * self.columns.len() + column];
+        let value = self.values[self.at(row, column)];
         match self.written(row, column) {
             Some(text) if !is_gap(text) => text.into(),
             None if !value.is_nan() => value.to_string().into(),
@@ -64,7 +76,7 @@ impl Table {
 
     /// A cell as a measurement.
     pub(super) fn word(&self, row: usize, column: usize) -> Word {
-        match self.values[row * self.columns.len() + column] {
+        match self.values[self.at(row, column)] {
             value if !value.is_nan() => Word::Number(value),
             _ => self.written(row, column).map_or(Word::Gap, |text| Word::of(text, self.decimal)),
         }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::design::column;
 use super::grid::Grid;
 use super::names::Header;
-use super::piles::Survey;
+use super::piles::{Survey, is_whole};
 use super::text::numbers;
 use super::{DataSettings, Transform};
 use crate::Result;
@@ -16,15 +16,15 @@ pub(super) const FEWEST_GENES: usize = 20;
 
 /// What the values call for.
 fn suggest(grid: &Grid, survey: &Survey) -> Transform {
-    let positive = survey.count - survey.zeros;
-    if grid.is_ct || survey.min < 0.0 || positive == 0 {
-        Transform::None
-    } else if survey.whole == survey.count
-        && (survey.max > 60.0 || survey.max >= 10.0 && survey.zeros > 0)
-    {
+    if grid.is_ct || survey.min < 0.0 || survey.max <= 0.0 {
+        return Transform::None;
+    }
+    let count =
+        |test: fn(f64) -> bool| grid.observed().filter(|&value| value > 0.0 && test(value)).count();
+    let has_zeros = survey.min == 0.0;
+    if survey.all_whole && (survey.max > 60.0 || survey.max >= 10.0 && has_zeros) {
         Transform::Counts
-    } else if survey.max > 100.0 && survey.zeros > 0 && 2 * (survey.whole - survey.zeros) > positive
-    {
+    } else if survey.max > 100.0 && has_zeros && 2 * count(is_whole) > count(|_| true) {
         // RSEM and Salmon share out ambiguous reads, so some of their counts are not whole.
         Transform::Counts
     } else if survey.max > 100.0 && is_skewed(grid) {

@@ -112,11 +112,14 @@ pub(super) fn read(
 
     let words = readable_words(&table, &rows, &columns)?;
     let (rows, columns) = (having(&rows, Role::Values), having(&columns, Role::Values));
-    let width = table.columns.len();
-    grid.values = if by_row {
-        compact(std::mem::take(&mut table.values), width, &rows, &columns)
+    let (length, lines, places) = match table.by_column {
+        true => (table.height(), &columns, &rows),
+        false => (table.columns.len(), &rows, &columns),
+    };
+    grid.values = if by_row != table.by_column {
+        compact(std::mem::take(&mut table.values), length, lines, places)
     } else {
-        transpose(&table.values, width, &rows, &columns)
+        transpose(&table.values, length, lines, places)
     };
     grid.cells = states(&grid.values);
     for (row, column, word) in words {
@@ -281,7 +284,9 @@ fn compact(mut values: Vec<f64>, width: usize, rows: &[usize], columns: &[usize]
     let mut end = 0;
     for (row, run) in rows.iter().flat_map(|row| runs.iter().map(move |run| (row, run))) {
         let start = row * width + run[0];
-        values.copy_within(start..start + run.len(), end);
+        if start > end {
+            values.copy_within(start..start + run.len(), end);
+        }
         end += run.len();
     }
     values.truncate(end);
@@ -290,13 +295,15 @@ fn compact(mut values: Vec<f64>, width: usize, rows: &[usize], columns: &[usize]
 
 /// The chosen rows and columns, column after column.
 fn transpose(values: &[f64], width: usize, rows: &[usize], columns: &[usize]) -> Vec<f64> {
-    // A band of columns at a time uses each cache line that it reads in full.
+    // A tile of a band of columns at a time uses each cache line that it reads in full.
     const BAND: usize = 16;
+    const TILE: usize = 32;
     let mut out = vec![0.0; rows.len() * columns.len()];
     out.par_chunks_mut(BAND * rows.len()).zip(columns.par_chunks(BAND)).for_each(|(out, band)| {
-        for (i, row) in rows.iter().enumerate() {
-            for (j, column) in band.iter().enumerate() {
-                out[j * rows.len() + i] = values[row * width + column];
+        for (tile, some) in rows.chunks(TILE).enumerate() {
+            for (out, column) in out.chunks_exact_mut(rows.len()).zip(band) {
+                let cells = out[tile * TILE..].iter_mut().zip(some);
+                cells.for_each(|(cell, row)| *cell = values[row * width + column]);
             }
         }
     });
