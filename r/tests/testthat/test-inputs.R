@@ -10,7 +10,8 @@ test_that("each form of the same data gives the same fit", {
     `rownames<-`(chain, NULL),
     `mode<-`(chain, "character"),
     data.frame(chain, row.names = NULL)[120:1, ],
-    data.frame(sample = factor(rownames(chain)), chain, row.names = NULL)
+    data.frame(sample = factor(rownames(chain)), chain, row.names = NULL),
+    `names<-`(as.data.frame(as.table(chain)), c("sample", "gene", "value"))
   )
   for (data in forms) {
     expect_close(coef(exact_fit(data)), coef(exact_fit(chain)))

@@ -53,7 +53,7 @@ pub(super) fn make_unique(grid: &mut Grid, notes: &mut Vec<Note>) {
             variance,
         )
     };
-    let mut best: HashMap<&str, usize> = HashMap::new();
+    let mut best: HashMap<&str, usize> = HashMap::with_capacity(grid.genes.len());
     let (mut repeated, mut seen) = (Vec::new(), HashSet::new());
     for (gene, name) in grid.genes.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
         let rival = best.entry(name).or_insert(gene);
@@ -81,7 +81,9 @@ pub(super) fn make_unique(grid: &mut Grid, notes: &mut Vec<Note>) {
         .genes
         .iter()
         .enumerate()
-        .map(|(gene, name)| best.get(name.as_str()) == Some(&gene))
+        .map(|(gene, name)| {
+            best.len() == grid.genes.len() || best.get(name.as_str()) == Some(&gene)
+        })
         .collect();
     grid.keep_genes(&keep);
     let dates: Vec<_> = grid.genes.iter().filter(|name| is_date(name)).collect();

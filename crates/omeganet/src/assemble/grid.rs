@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use faer::{Mat, MatRef};
-use rayon::prelude::*;
 
 use super::names::key;
 use super::text::Word;
@@ -136,7 +135,7 @@ impl Grid {
 
 /// The state of each of these numbers, where NaN is a gap.
 pub(super) fn states(values: &[f64]) -> Vec<Cell> {
-    values.par_iter().map(Cell::of).collect()
+    values.iter().map(Cell::of).collect()
 }
 
 /// Keeps the items that `keep` marks, starting it again when it runs out.

@@ -94,8 +94,9 @@ impl Long {
     pub fn of(table: &mut Table) -> Option<Self> {
         let named = !table.rows.is_empty();
         let headers: Vec<_> = table.columns.iter().chain(named.then_some(&table.corner)).collect();
-        let first = |kinds: &[Header]| {
-            kinds.iter().find_map(|kind| headers.iter().position(|name| Header::of(name) == *kind))
+        let kinds: Vec<_> = headers.iter().map(|name| Header::of(name)).collect();
+        let first = |wanted: &[Header]| {
+            wanted.iter().find_map(|kind| kinds.iter().position(|own| own == kind))
         };
         let called =
             |keys: &[&str]| headers.iter().position(|name| keys.contains(&key(name).as_str()));
@@ -117,9 +118,8 @@ impl Long {
         let value =
             headers.iter().position(|name| is_ct(name)).or_else(|| called(&values)).or_else(
                 || {
-                    let mut rest = (0..headers.len()).filter(|&j| {
-                        j != sample && j != gene && Header::of(headers[j]) == Header::Name
-                    });
+                    let mut rest = (0..headers.len())
+                        .filter(|&j| j != sample && j != gene && kinds[j] == Header::Name);
                     rest.next().filter(|_| rest.next().is_none())
                 },
             )?;
@@ -216,11 +216,12 @@ impl Table {
     /// Makes the row names the last column.
     fn rows_to_column(&mut self) {
         let width = self.columns.len();
-        self.values = self
-            .values
-            .chunks(width)
-            .flat_map(|row| row.iter().copied().chain([f64::NAN]))
-            .collect();
+        if self.by_column {
+            self.values.resize(self.values.len() + self.rows.len(), f64::NAN);
+        } else {
+            let rows = self.values.chunks(width);
+            self.values = rows.flat_map(|row| row.iter().copied().chain([f64::NAN])).collect();
+        }
         self.words.iter_mut().for_each(|(index, _)| *index += *index / width);
         self.words.extend(
             self.rows.drain(..).enumerate().map(|(i, name)| (i * (width + 1) + width, name)),

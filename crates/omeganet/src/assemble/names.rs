@@ -175,6 +175,9 @@ pub(super) fn gene_family(name: &str) -> Option<&'static str> {
 
 /// Whether a spreadsheet has turned a symbol such as MARCH1 into a date: `1-Mar` or `2021-03-01`.
 pub(super) fn is_date(name: &str) -> bool {
+    if !name.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
     match name.split('-').collect::<Vec<_>>()[..] {
         [day, month] => {
             digits(day) && ["Feb", "Mar", "Apr", "Sep", "Oct", "Nov", "Dec"].contains(&month)

@@ -42,7 +42,9 @@ impl Table {
             refuse!("{}: the numbers of names and of cells do not agree", self.source);
         }
         for name in self.rows.iter_mut().chain(&mut self.columns) {
-            *name = name.trim().into();
+            if name.trim().len() < name.len() {
+                *name = name.trim().into();
+            }
         }
         for k in 0..self.words.len() {
             let at = self.at(self.words[k].0 / width, self.words[k].0 % width);

@@ -28,6 +28,9 @@ pub struct Estimate {
     pub residual: f64,
 }
 
+/// An estimate with its log-likelihood up to a constant, unless it is not positive definite.
+pub type Scored = (Estimate, Option<f64>);
+
 /// Why a fit ended without estimates.
 enum Halt {
     Solver(Stop),
@@ -91,7 +94,8 @@ impl Estimator {
         fitted.map_err(|stop| self.explain(stop, &penalty))
     }
 
-    /// The fit that information criteria score, with its log-likelihood up to a constant.
+    /// The fit that information criteria score with its log-likelihood, and beside them, on another
+    /// thread, that of `estimate` itself.
     ///
     /// It is [`Penalty::relaxed`] on the graph of `estimate`, which `penalty` gave. With incomplete
     /// data it takes a few rounds of EM, and is scored by the likelihood of what was observed.
@@ -100,23 +104,25 @@ impl Estimator {
         estimate: &Estimate,
         penalty: &Penalty,
         monitor: &dyn Monitor,
-    ) -> Result<(Estimate, Option<f64>)> {
+    ) -> Result<(Scored, Option<f64>)> {
         let samples = self.study.networks.iter().map(|network| network.samples).max().unwrap_or(1);
         let relaxed = penalty.relaxed(&estimate.networks, samples);
         self.refits.follow(&self.study, &self.lasso, estimate);
         // An error of ε in the fit costs about samples · ε² of likelihood.
         let loosest: f64 = if self.study.incomplete() { 1e-2 } else { 2e-3 };
         let rough = Goal::Rough(loosest.min(0.1 / (samples as f64).sqrt()));
+        let Self { study, lasso, refits } = self;
         let mut score = |goal| {
-            let fit = self.refits.fit(&self.study, &relaxed, goal, monitor);
-            let fit = fit.map_err(|stop| self.explain(stop, &relaxed))?;
-            let likelihood = self.refits.log_likelihood(&self.study, &fit);
+            let fit = refits.fit(study, &relaxed, goal, monitor)?;
+            let likelihood = refits.log_likelihood(study, &fit);
             Ok((fit, likelihood))
         };
-        match score(rough) {
+        let refit = || match score(rough) {
             Ok((_, None)) => score(Goal::Certified(1e-3)),
             scored => scored,
-        }
+        };
+        let (scored, own) = rayon::join(refit, || lasso.log_likelihood(study, estimate));
+        Ok((scored.map_err(|halt| self.explain(halt, &relaxed))?, own))
     }
 
     /// The log-likelihood of the observed data up to a constant; `None` unless positive definite.

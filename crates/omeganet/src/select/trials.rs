@@ -158,16 +158,19 @@ impl<'a> Trials<'a> {
         let (Trial { candidate, estimate, graph, .. }, search) =
             (&mut self.tried[index], self.search);
         let penalty = search.penalty.at(candidate.lambdas);
-        let mut penalised = self.estimator.log_likelihood(estimate);
+        let mut penalised = if known.is_some() {
+            *graph = known;
+            self.estimator.log_likelihood(estimate)
+        } else {
+            let ((refit, likelihood), own) =
+                self.estimator.relax(estimate, &penalty, self.monitor)?;
+            *graph = likelihood.map(|l| information::measure(search.study, &refit.networks, l));
+            own
+        };
         if penalised.is_none() {
             // A rough fit need not be positive definite.
-            *estimate = self.estimator.fit(&penalty, Goal::Certified(1e-3), self.monitor)?;
-            penalised = self.estimator.log_likelihood(estimate);
-        }
-        *graph = known;
-        if known.is_none() {
-            let (refit, likelihood) = self.estimator.relax(estimate, &penalty, self.monitor)?;
-            *graph = likelihood.map(|l| information::measure(search.study, &refit.networks, l));
+            let exact = self.estimator.fit(&penalty, Goal::Certified(1e-3), self.monitor)?;
+            penalised = self.estimator.log_likelihood(&exact);
         }
         if let Some((graph, penalised)) = graph.zip(penalised) {
             information::score(candidate, search.study, graph, penalised);

@@ -1,7 +1,7 @@
 //! Splits the variables into sets between which the solution has no edge.
 
 use super::kernels::padded;
-use super::scan::Scanner;
+use super::scan::{self, Scanner};
 use super::scope::{Probe, Scope};
 use super::{Penalty, Problem};
 
@@ -30,7 +30,8 @@ pub fn split(problem: &Problem, penalty: &Penalty) -> Vec<Vec<usize>> {
         for &(i, _) in &scanner.hits {
             let gap = |m: usize| scope.covariance(m, i, j);
             if sets.label[i] != sets.label[j]
-                && scope.residual((i, j), &zeros[..scope.networks()], gap, &mut probe) > 0.0
+                && (scan::is_exact(&scope, j)
+                    || scope.residual((i, j), &zeros[..scope.networks()], gap, &mut probe) > 0.0)
             {
                 sets.join(i, j);
             }

@@ -208,12 +208,16 @@ fn remainders<T: Real>(
 ) -> [f64; PANEL] {
     let count = PANEL.min(w.size() - first);
     for (i, row) in panel.iter_mut().enumerate() {
-        *row = [0.0; PANEL];
-        row.iter_mut()
-            .zip(&w.column(i)[first..first + count])
-            .for_each(|(to, from)| *to = from.wide());
+        let entries = &w.column(i)[first..];
+        if let Some(whole) = entries.first_chunk::<PANEL>() {
+            row.iter_mut().zip(whole).for_each(|(to, from)| *to = from.wide());
+        } else {
+            *row = [0.0; PANEL];
+            row.iter_mut().zip(entries).for_each(|(to, from)| *to = from.wide());
+        }
     }
-    let mut squares = [0.0; PANEL];
+    let (mut squares, mut out) =
+        ([0.0; PANEL], out.each_mut().map(|column| &mut column[..theta.len()]));
     for (i, entries) in theta.iter().enumerate() {
         let mut row = [0.0; PANEL];
         for &(k, value) in entries {

@@ -101,6 +101,14 @@ impl<T: Real, S: Simd> Visitor<T, S> {
             regression.ceiling = GROWTH * if scope.penalty.fused { highest } else { d };
         }
         update.leaned = false;
+        if update.column.rows.is_empty() {
+            // There is nothing to solve before the first rows are in.
+            for (new, dual) in update.networks.iter_mut().zip(duals) {
+                new.covariance.clear();
+                new.covariance.resize(kernels::padded::<T>(dual.w.size()), T::zero());
+            }
+            update.leaned = self.admit(scope, duals, effort.room, update) > 0.0;
+        }
         // The working set can double each time, so this is enough for any number of genes.
         for _ in 0..16 {
             self.regress(scope, duals, effort.tolerance, update);
