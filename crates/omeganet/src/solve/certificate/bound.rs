@@ -216,7 +216,7 @@ fn remainders<T: Real>(
             row.iter_mut().zip(entries).for_each(|(to, from)| *to = from.wide());
         }
     }
-    let (mut squares, mut out) =
+    let (mut squares, out) =
         ([0.0; PANEL], out.each_mut().map(|column| &mut column[..theta.len()]));
     for (i, entries) in theta.iter().enumerate() {
         let mut row = [0.0; PANEL];
