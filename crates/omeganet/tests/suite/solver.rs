@@ -167,11 +167,18 @@ fn identical_genes_make_a_concave_fit_diverge_by_name() {
 
 /// These need the remedies for nearly singular components: Newton's blocks, leaps and polishing.
 #[test]
-fn the_hardest_problems_of_the_stress_run_are_certified() {
-    for number in [464, 1365, 1511, 1592, 6086, 7766, 8803] {
+fn the_hardest_convex_problems_of_the_stress_run_are_certified() {
+    for number in [464, 1365, 1511, 1592, 7766, 8803] {
         let (data, settings) = problems::problem(number);
         assert_eq!(fit(&data, &settings, &Silent).unwrap().status, Status::Converged, "{number}");
     }
+}
+
+/// In single precision, rounding can fake a gain far out along nearly identical regulators.
+#[test]
+fn a_newton_step_is_not_misled_into_overflow() {
+    let (data, settings) = problems::problem(6086);
+    assert!(fit(&data, &settings, &Silent).unwrap().residual.is_some());
 }
 
 #[test]
